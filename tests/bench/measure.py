@@ -1,0 +1,46 @@
+"""What the benchmarks share. Every figure is a ratio of two costs measured in the same run."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+OFFERLAB = Path(os.environ.get("OFFERLAB", "build/offerlab")).resolve()
+HELPERS = OFFERLAB.parent / "bench"
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mib: float
+
+
+def cost(*command, cwd=None, count=1, tries=3, status=0):
+    """One run of the command: the mean of `count` runs in a row, in the best of `tries`."""
+    costs = []
+    for _ in range(tries):
+        done = subprocess.run([HELPERS / "launcher", str(count), *map(str, command)],
+                              cwd=cwd, capture_output=True, text=True, check=True)
+        seconds, kib, exited = done.stdout.split()
+        if int(exited) != status:
+            raise SystemExit(f"{command} exited with {exited}, not {status}: {done.stderr}")
+        costs.append(Cost(float(seconds), int(kib) / 1024))
+    return min(costs)
+
+
+def report(work, ratio, detail, at_most=None, at_least=None):
+    """Print a ratio beside its goal. A missed goal is shown, and fails nothing."""
+    goal = f"<= {at_most}" if at_least is None else f">= {at_least}"
+    met = ratio <= at_most if at_least is None else ratio >= at_least
+    print(f"{work:<62} {ratio:8.2f}  {goal:<7} {'ok' if met else 'MISSED':<6} {detail}", flush=True)
+
+
+def against(measured, base):
+    return f"{measured.seconds * 1e3:.2f} ms against {base.seconds * 1e3:.2f} ms"
+
+
+def report_growth(work, small, large):
+    """Ten times the work may cost twelve times the time and memory."""
+    report(f"{work}: time", large.seconds / small.seconds, against(large, small), at_most=12)
+    report(f"{work}: memory", large.mib / small.mib,
+           f"{large.mib:.0f} MiB against {small.mib:.0f} MiB", at_most=12)
