@@ -1,0 +1,34 @@
+/* Memory for data that dies together. Like GLib, an arena aborts when memory runs out, so no
+ * call returns NULL. Sanitizer builds give each object its own allocation, to expose overruns. */
+#ifndef OL_SUPPORT_ARENA_H
+#define OL_SUPPORT_ARENA_H
+
+#include <glib.h>
+#include <stddef.h>
+
+typedef struct ol_arena ol_arena;
+
+ol_arena *ol_arena_new(void);
+void ol_arena_free(ol_arena *arena);
+
+/* Frees everything in the arena, but keeps a block for reuse. */
+void ol_arena_reset(ol_arena *arena);
+
+/* Zeroed room for `count` objects, aligned for pointers, doubles and 64-bit integers. */
+void *ol_arena_alloc(ol_arena *arena, size_t count, size_t size) G_GNUC_MALLOC
+    __attribute__((returns_nonnull));
+#define OL_NEW(arena, type) ((type *)ol_arena_alloc(arena, 1, sizeof(type)))
+#define OL_NEW_ARRAY(arena, type, count) ((type *)ol_arena_alloc(arena, count, sizeof(type)))
+
+void *ol_arena_copy(ol_arena *arena, const void *objects, size_t count, size_t size);
+char *ol_arena_strdup(ol_arena *arena, const char *text); /* NULL gives NULL. */
+char *ol_arena_strndup(ol_arena *arena, const char *text, size_t length);
+char *ol_arena_printf(ol_arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+char *ol_arena_vprintf(ol_arena *arena, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
+
+/* Calls `destroy(object)` when the arena is reset or freed, latest first. Returns `object`. */
+void *ol_arena_adopt(ol_arena *arena, void *object, GDestroyNotify destroy);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ol_arena, ol_arena_free)
+
+#endif

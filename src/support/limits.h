@@ -1,0 +1,16 @@
+/* The sizes past which input is refused. docs/limits.md lists them for users. */
+#ifndef OL_SUPPORT_LIMITS_H
+#define OL_SUPPORT_LIMITS_H
+
+enum {
+    OL_MAX_SCENARIO_BYTES = 64 << 20,
+    OL_MAX_NESTING = 64,
+    OL_MAX_NODES = 10000000,
+    OL_MAX_STEPS = 10000000,
+    OL_MAX_AGENTS = 1000000,
+    OL_MAX_STORED_BYTES = 1 << 30,
+    OL_MAX_BODY_BYTES = 64 << 20,
+    OL_MAX_IDLE_ROUNDS = 100, /* Allocations in one step with no time passing or task starting. */
+};
+
+#endif
