@@ -1,0 +1,33 @@
+/* Judging `expect` steps against the calls since the previous one, and the present state. */
+#ifndef OL_CHECKS_EXPECT_H
+#define OL_CHECKS_EXPECT_H
+
+#include "checks/finding.h"
+#include "driver/world.h"
+#include "scenario/scenario.h"
+
+typedef struct ol_expecter ol_expecter;
+
+/* The state that `state` and `same_as` look at. Trees are lent until the judgement returns.
+ * `driver` is NULL when the step names none of several schedulers. */
+typedef struct {
+    const cJSON *(*snapshot_now)(void *context, ol_driver *driver);
+    const cJSON *(*model_now)(void *context, ol_driver *driver);
+    const cJSON *(*model_then)(void *context, const char *snapshot);
+    void *context;
+} ol_state_source;
+
+/* Reads the world's trace, keeping only what the scenario's expectations can ask about. It starts
+ * afresh at the first step after an `expect` that is not one. Free it after the world. */
+ol_expecter *ol_expecter_new(ol_world *world, const ol_scenario *scenario, ol_state_source source);
+void ol_expecter_free(ol_expecter *expecter);
+
+/* Whether the step holds now; it may be asked again later. If not, fills the finding's `summary`,
+ * `detail` and `at`, with texts in `arena`. `driver` is as above. */
+bool ol_expecter_judge(ol_expecter *expecter, const ol_step *step, ol_driver *driver,
+                       ol_arena *arena, ol_finding *finding);
+
+/* Whether a `refused` expectation in `step`, which is an `expect`, covers the refusal. */
+bool ol_expect_covers_refusal(const ol_step *step, const ol_refusal *refusal);
+
+#endif

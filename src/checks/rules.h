@@ -1,0 +1,35 @@
+/* The rules that judge every scheduler unasked. */
+#ifndef OL_CHECKS_RULES_H
+#define OL_CHECKS_RULES_H
+
+#include "checks/finding.h"
+#include "driver/world.h"
+#include "scenario/scenario.h"
+
+typedef struct ol_rules ol_rules;
+
+/* Ends with NULL. */
+extern const char *const ol_rule_names[];
+
+typedef struct {
+    bool strict;     /* Advice fails the scenario too. */
+    bool real_clock; /* The timers of outside frameworks keep pace with the world's. */
+    /* The `expect` steps that will next be judged, which may excuse a refusal; maybe none. */
+    ol_steps (*next_expects)(void *context);
+    /* Told of each broken rule; the finding is borrowed, and its `at` is left to the caller. */
+    void (*found)(void *context, const ol_finding *finding);
+    void *context;
+} ol_rules_config;
+
+/* Reads the world's trace; schedulers may be seated later. Free it after the world. */
+ol_rules *ol_rules_new(ol_world *world, const ol_scenario *scenario, const ol_rules_config *config);
+void ol_rules_free(ol_rules *rules);
+
+/* After RUN_ON: the time to which a simulation must still run for the open deadlines to pass, or
+ * the present if none is open. Asked again after each advance, and bounded however it goes on. */
+ol_time ol_rules_open_until(ol_rules *rules);
+
+/* Judges what can only be judged at the very end. */
+void ol_rules_finish(ol_rules *rules);
+
+#endif

@@ -1,0 +1,71 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"run", ol_cli_run, "Run scenarios and compare them with their goldens"},
+    {"check", ol_cli_check, "Validate scenarios without running them"},
+    {"init", ol_cli_init, "Write a first scenario, its golden and the editor schema"},
+    {"explore", ol_cli_explore, "Rerun a scenario under seeded faults, and shrink what fails"},
+    {"serve", ol_cli_serve, "Be a Mesos master on loopback"},
+    {"offer", ol_cli_offer, "Write an offer as JSON, protobuf or RecordIO"},
+    {"match", ol_cli_match, "Say which offers fit a scheduler's constraints"},
+    {"decode", ol_cli_decode, "Turn stored bytes into JSON"},
+    {"encode", ol_cli_encode, "Turn JSON into stored bytes"},
+    {"diff", ol_cli_diff, "Say what differs between two stored files"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: offerlab COMMAND [OPTION...]\n\n"
+          "Tests Apache Mesos schedulers without a cluster.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nStart with 'offerlab init' and 'offerlab run'. Each command has its own --help.\n"
+          "Exit status: 0 all held, 1 a check failed, 2 bad usage or input.\n",
+          out);
+}
+
+/* Runs at exit, so that it also covers --help, which GLib answers by exiting. */
+static void check_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    _exit(ol_cli_misuse("cannot write to standard output: %s", g_strerror(errno)));
+}
+
+int main(int argc, char **argv)
+{
+    atexit(check_output);
+    if (argc < 2) {
+        print_usage(stderr);
+        return OL_EXIT_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("offerlab " OL_VERSION);
+        return OL_EXIT_OK;
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(stdout);
+        return OL_EXIT_OK;
+    }
+
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+        names[i] = commands[i].name;
+    }
+    ol_error err;
+    ol_error_unknown(&err, "command", argv[1], names);
+    return ol_cli_misuse("%s", err.message);
+}

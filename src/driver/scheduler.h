@@ -1,0 +1,64 @@
+/* The scheduler interface: a model, a user's C scheduler or a framework behind HTTP. */
+#ifndef OL_DRIVER_SCHEDULER_H
+#define OL_DRIVER_SCHEDULER_H
+
+#include "mesos/work.h"
+#include "support/json.h"
+#include "support/units.h"
+
+typedef struct ol_driver ol_driver;
+
+typedef struct {
+    void *context;                 /* As given to ol_world_seat. */
+    const ol_model_config *config; /* Outlives the scheduler. */
+    uint64_t seed;                 /* Its only source of chance; another at each restart. */
+    const ol_bytes *stored;        /* What a restart brings back; NULL at the first start. */
+    const char *format;            /* Of `stored`; NULL for the scheduler's own. */
+} ol_start;
+
+/* Tasks that a scheduler has been asked to keep running. */
+typedef struct {
+    const char *match;  /* A glob on task names. */
+    uint32_t instances; /* Not counting those that have ended for good. */
+    bool backing_off;
+    const void *key; /* For `fits`. */
+} ol_demand;
+
+/* Any hook but `start`, `stop` and `event` may be NULL. Hooks never nest, arguments are borrowed
+ * for the call, and every hook from `connected` to `cancel` may send calls. */
+typedef struct {
+    ol_model_terms terms;
+    bool hears_heartbeats; /* Otherwise none is made, so that idle time costs nothing. */
+
+    /* Returns `self`, or NULL with an error. */
+    void *(*start)(ol_driver *driver, const ol_start *start, ol_error *err);
+    void (*stop)(void *self);
+
+    /* A master can be reached: after `start`, and after each `disconnected`. Time to subscribe. */
+    void (*connected)(void *self);
+    void (*disconnected)(void *self);
+    /* Five heartbeats in a row were missed. */
+    void (*silent)(void *self);
+    void (*event)(void *self, const ol_event *event);
+    /* The time given to ol_driver_wake_at has come. */
+    void (*wake)(void *self);
+    bool (*submit)(void *self, const ol_work *work, ol_error *err);
+    bool (*cancel)(void *self, const ol_work *work, ol_error *err);
+
+    /* Its state for snapshots and `same_as`, in a repeatable order. The caller owns the tree. */
+    cJSON *(*describe)(void *self);
+    /* Its stored bytes in one of `terms.formats`, or with NULL those that a restart would read. */
+    bool (*store)(void *self, ol_arena *arena, const char *format, ol_bytes *bytes, ol_error *err);
+
+    /* For the rules: its present demands, and whether its matcher would place one more instance
+     * on the offer. Keys last until another hook runs. */
+    size_t (*demands)(void *self, ol_arena *arena, ol_demand **demands);
+    bool (*fits)(void *self, const void *key, const ol_offer *offer);
+
+    /* For a scheduler that answers in its own time; called whenever nothing is left to deliver.
+     * It waits for the answers that are due, and returns true to be called again once the
+     * events that they caused have been delivered, or false if the scheduler is at rest. */
+    bool (*settle)(void *self);
+} ol_scheduler;
+
+#endif

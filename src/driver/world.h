@@ -1,0 +1,78 @@
+/* A world joins one master to its schedulers: it owns the clock and the trace, carries calls and
+ * events, and loses or delays them when a scenario says so. */
+#ifndef OL_DRIVER_WORLD_H
+#define OL_DRIVER_WORLD_H
+
+#include "driver/driver.h"
+#include "driver/trace.h"
+#include "support/timers.h"
+
+typedef struct ol_world ol_world;
+
+/* The world sets the configuration's observer. */
+ol_world *ol_world_new(const ol_master_config *config);
+/* Stops the schedulers; readers are told nothing more. */
+void ol_world_free(ol_world *world);
+
+ol_master *ol_world_master(const ol_world *world);
+ol_time ol_world_now(const ol_world *world);
+
+/* Timers set here fire with the world as their context, once all else of that moment has settled.
+ * Their owners must outlive the world, or cancel them. */
+ol_timers *ol_world_timers(ol_world *world);
+
+void ol_world_add_reader(ol_world *world, ol_trace_reader reader);
+/* Stamps the record with the time and step, and shows it to every reader. */
+void ol_world_emit(ol_world *world, ol_record record);
+
+/* Adds a scheduler, not yet started. The arguments outlive the world; `config` may be NULL. */
+ol_driver *ol_world_seat(ol_world *world, const char *name, const ol_scheduler *scheduler,
+                         const ol_model_config *config, void *context);
+size_t ol_world_n_drivers(const ol_world *world);
+ol_driver *ol_world_driver(const ol_world *world, size_t index);
+
+/* Does all that is due now, until every scheduler is at rest. */
+void ol_world_settle(ol_world *world);
+
+/* When something is next due, or OL_NEVER. */
+ol_time ol_world_next_due(const ol_world *world);
+
+/* Settles at each moment up to and including `until`, and leaves the clock there. */
+void ol_world_advance_to(ol_world *world, ol_time until);
+
+/* A halted world does nothing more. It halts by itself when a scheduler spins, and when more
+ * calls and events than its budget have passed. The first cause is kept. */
+typedef enum { OL_HALT_NONE, OL_HALT_FAILED, OL_HALT_LIMIT } ol_halt;
+void ol_world_halt(ol_world *world, ol_halt kind, const char *cause, ...) G_GNUC_PRINTF(3, 4);
+ol_halt ol_world_halted(const ol_world *world, const char **cause);
+void ol_world_set_budget(ol_world *world, uint64_t n_messages);
+
+/* What the engine does with a seated scheduler */
+
+size_t ol_driver_index(const ol_driver *driver);
+const char *ol_driver_name(const ol_driver *driver);
+const ol_scheduler *ol_driver_scheduler(const ol_driver *driver);
+/* NULL while it is stopped. */
+void *ol_driver_self(const ol_driver *driver);
+
+/* `stored` and `format` are as in ol_start. */
+bool ol_driver_start(ol_driver *driver, const ol_bytes *stored, const char *format, ol_error *err);
+void ol_driver_stop(ol_driver *driver);
+void ol_driver_disconnect(ol_driver *driver);
+bool ol_driver_submit(ol_driver *driver, const ol_work *work, ol_error *err);
+bool ol_driver_cancel(ol_driver *driver, const ol_work *work, ol_error *err);
+
+/* Befalls the next call or event of its type, once. */
+typedef struct {
+    ol_fate fate;
+    bool is_call;
+    int type; /* An ol_call_type or ol_event_type. */
+    ol_time delay;
+} ol_mishap;
+
+void ol_driver_arm(ol_driver *driver, ol_mishap mishap);
+
+/* Its present stream stays open but loses all events for a time. A new stream is not affected. */
+void ol_driver_silence(ol_driver *driver, ol_time span);
+
+#endif

@@ -1,0 +1,28 @@
+/* Stored bytes to JSON and back. */
+#ifndef OL_FORMATS_FORMAT_H
+#define OL_FORMATS_FORMAT_H
+
+#include "support/json.h"
+
+/* One conversion: where its results live, and what it has to say. */
+typedef struct {
+    ol_arena *arena;
+    const char *warning;  /* Set by a conversion that succeeded in a way worth mentioning. */
+    const cJSON *culprit; /* Set by a failed `encode`: the value at fault. */
+    ol_error error;       /* After `decode`: the byte offset, the part being read, the cause. */
+} ol_codec;
+
+typedef struct {
+    const char *name;
+    cJSON *(*decode)(ol_codec *codec, ol_bytes bytes);
+    bool (*encode)(ol_codec *codec, const cJSON *json, ol_bytes *bytes);
+} ol_format;
+
+/* Ends with NULL. */
+extern const char *const ol_format_names[];
+
+/* NULL if there is no such format, or if the file's name ends in none. */
+const ol_format *ol_format_find(const char *name);
+const ol_format *ol_format_of_path(const char *path);
+
+#endif

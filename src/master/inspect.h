@@ -1,0 +1,30 @@
+/* Looking at a master without changing it. What a visitor is shown lasts only for the visit. */
+#ifndef OL_MASTER_INSPECT_H
+#define OL_MASTER_INSPECT_H
+
+#include "master/master.h"
+#include "support/json.h"
+
+/* A visitor returns false to stop. */
+typedef bool ol_task_visitor(void *context, const ol_task_view *task);
+typedef bool ol_offer_visitor(void *context, const ol_offer *offer);
+
+/* Every task ever launched, ended ones too, in order of launch. */
+void ol_master_visit_tasks(const ol_master *master, ol_task_visitor *visit, void *context);
+
+/* For each agent that makes offers, what the framework would be offered if it had no filter, were
+ * not suppressed, and held none of its own offers: one offer for each of its roles. */
+void ol_master_visit_free(const ol_master *master, const char *framework_id,
+                          ol_offer_visitor *visit, void *context);
+
+/* Each agent, lost ones too, in the form of an offer of all that it has, dynamic reservations and
+ * volumes included. */
+void ol_master_visit_agents(const ol_master *master, ol_offer_visitor *visit, void *context);
+
+/* The cluster's part of a snapshot: `agents`, `frameworks`, `offers`, `tasks`. Caller owns it. */
+cJSON *ol_master_snapshot(const ol_master *master);
+
+/* The reply to GET /state. The caller owns it. */
+cJSON *ol_master_state(const ol_master *master);
+
+#endif

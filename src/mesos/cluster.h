@@ -1,0 +1,55 @@
+/* A cluster as a scenario describes it and the master is given it. */
+#ifndef OL_MESOS_CLUSTER_H
+#define OL_MESOS_CLUSTER_H
+
+#include "mesos/resource_text.h"
+#include "support/units.h"
+
+typedef struct {
+    const char *id; /* NULL lets the master choose. */
+    const char *hostname;
+    ol_resource_list resources;
+    ol_attribute_list attributes;
+} ol_agent_spec;
+
+typedef struct {
+    const char *role;
+    double weight;
+} ol_weight;
+
+typedef struct {
+    ol_time allocation_interval;
+    ol_time offer_timeout; /* OL_NEVER for none. */
+    ol_time agent_ping_timeout;
+    uint32_t max_agent_ping_timeouts;
+    ol_time heartbeat_interval;
+    const ol_weight *weights;
+    size_t n_weights;
+} ol_master_flags;
+
+#define OL_MASTER_FLAGS_DEFAULT                                                                    \
+    ((ol_master_flags){.allocation_interval = OL_SECOND,                                           \
+                       .offer_timeout = OL_NEVER,                                                  \
+                       .agent_ping_timeout = 15 * OL_SECOND,                                       \
+                       .max_agent_ping_timeouts = 5,                                               \
+                       .heartbeat_interval = 15 * OL_SECOND})
+
+/* How the tasks whose names fit `match` behave. The first that fits decides. */
+typedef struct {
+    const char *match;
+    ol_time start; /* From STARTING to RUNNING. */
+    ol_time run;   /* From RUNNING to `end`; OL_NEVER to run until killed. */
+    ol_task_state end;
+} ol_task_behaviour;
+
+/* A task's move to another state. */
+typedef struct {
+    ol_task_state state;
+    bool has_reason;
+    Mesos__V1__TaskStatus__Reason reason;
+    const char *message; /* May be NULL. */
+} ol_task_change;
+
+typedef enum { OL_LOSS_CRASH, OL_LOSS_SHUTDOWN, OL_LOSS_GONE } ol_agent_loss;
+
+#endif

@@ -1,0 +1,23 @@
+/* Mesos's own JSON mapping, driven by the descriptors, for every message. */
+#ifndef OL_MESOS_MESSAGE_JSON_H
+#define OL_MESOS_MESSAGE_JSON_H
+
+#include "mesos/messages.h"
+#include "support/json.h"
+
+typedef enum {
+    OL_DIALECT_FILE,    /* Writes only what is set. Reads v0 names too; refuses unknown ones. */
+    OL_DIALECT_FILE_V0, /* The same, but writes v0 names. */
+    OL_DIALECT_HTTP,    /* As a master: writes defaults, and ignores names it does not know. */
+} ol_dialect;
+
+/* The caller owns the tree. */
+cJSON *ol_message_to_json(const void *message, ol_dialect dialect);
+
+/* The message lives in `arena` and keeps no pointer into `json`. On failure the error names the
+ * field's path, and `*culprit`, unless NULL, is the value at fault, for its position. */
+void *ol_message_from_json(ol_arena *arena, const ProtobufCMessageDescriptor *type,
+                           const cJSON *json, ol_dialect dialect, const cJSON **culprit,
+                           ol_error *err);
+
+#endif

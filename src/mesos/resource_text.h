@@ -1,0 +1,28 @@
+/* Resources and attributes in an agent's flag syntax: "cpus:4;mem(web):512;ports:[80-80]". */
+#ifndef OL_MESOS_RESOURCE_TEXT_H
+#define OL_MESOS_RESOURCE_TEXT_H
+
+#include "mesos/messages.h"
+
+/* These have the shape of a repeated field, so that they can be assigned to one. */
+typedef struct {
+    size_t n;
+    ol_resource **items;
+} ol_resource_list;
+
+typedef struct {
+    size_t n;
+    ol_attribute **items;
+} ol_attribute_list;
+
+/* Results live in `arena`. Errors carry no position. */
+bool ol_resources_parse(ol_arena *arena, const char *text, ol_resource_list *resources,
+                        ol_error *err);
+bool ol_attributes_parse(ol_arena *arena, const char *text, ol_attribute_list *attributes,
+                         ol_error *err);
+
+/* Append the flag syntax, for people to read. */
+void ol_resources_write(GString *out, ol_resource_list resources);
+void ol_attributes_write(GString *out, ol_attribute_list attributes);
+
+#endif
