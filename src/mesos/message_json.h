@@ -20,4 +20,9 @@ void *ol_message_from_json(ol_arena *arena, const ProtobufCMessageDescriptor *ty
                            const cJSON *json, ol_dialect dialect, const cJSON **culprit,
                            ol_error *err);
 
+/* Bytes as Mesos writes them, in base64, and as it reads them: padding is optional and white
+ * space is skipped. */
+cJSON *ol_bytes_to_json(ol_bytes bytes);
+bool ol_bytes_from_json(ol_arena *arena, const cJSON *json, ol_bytes *bytes, ol_error *err);
+
 #endif

@@ -45,11 +45,16 @@ void *ol_message_copy(ol_arena *arena, const void *message);
 bool ol_message_equal(const void *a, const void *b);
 
 ol_bytes ol_message_pack(ol_arena *arena, const void *message);
+bool ol_bytes_equal(ol_bytes a, ol_bytes b);
 
 /* Reads untrusted bytes as proto2 does: depth is bounded and an unknown enum number leaves its
  * field unset. An error gives the byte offset, the field's path and the cause. */
 void *ol_message_unpack(ol_arena *arena, const ProtobufCMessageDescriptor *type, ol_bytes bytes,
                         ol_error *err);
+
+/* The same for a message inside a larger file: offsets count from `origin`. */
+void *ol_message_unpack_within(ol_arena *arena, const ProtobufCMessageDescriptor *type,
+                               ol_bytes bytes, const uint8_t *origin, ol_error *err);
 
 /* "TASK_RUNNING", "ACCEPT"; "UNKNOWN" for a number that the enum lacks. */
 #define OL_ENUM_NAME(name, value) ol_enum_name(&mesos__v1__##name##__descriptor, (int)(value))

@@ -1,0 +1,95 @@
+#include "mesos/message_json.h"
+
+#include "mesos/message_fields.h"
+
+cJSON *ol_bytes_to_json(ol_bytes bytes)
+{
+    g_autofree char *text = g_base64_encode(bytes.data, bytes.length);
+    return cJSON_CreateString(text);
+}
+
+static const char *name_in(ol_dialect dialect, const char *name)
+{
+    return dialect == OL_DIALECT_FILE_V0 ? ol_v0_name(name) : name;
+}
+
+static cJSON *value_to_json(const ol_field *field, const void *slot, ol_dialect dialect)
+{
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_MESSAGE:
+        return ol_message_to_json(*(void *const *)slot, dialect);
+    case PROTOBUF_C_TYPE_STRING: {
+        const char *text = *(char *const *)slot;
+        return cJSON_CreateString(text ? text : "");
+    }
+    case PROTOBUF_C_TYPE_BYTES: {
+        const ProtobufCBinaryData *bytes = slot;
+        return ol_bytes_to_json((ol_bytes){bytes->data, bytes->len});
+    }
+    case PROTOBUF_C_TYPE_ENUM:
+        return cJSON_CreateString(
+            name_in(dialect, ol_enum_name(field->descriptor, *(const int *)slot)));
+    case PROTOBUF_C_TYPE_BOOL:
+        return cJSON_CreateBool(*(const protobuf_c_boolean *)slot);
+    case PROTOBUF_C_TYPE_DOUBLE:
+        return ol_json_double(*(const double *)slot);
+    case PROTOBUF_C_TYPE_INT32:
+        return ol_json_integer(*(const int32_t *)slot);
+    case PROTOBUF_C_TYPE_UINT32:
+        return ol_json_integer(*(const uint32_t *)slot);
+    case PROTOBUF_C_TYPE_INT64:
+        return ol_json_integer(*(const int64_t *)slot);
+    default:
+        return ol_json_unsigned(*(const uint64_t *)slot);
+    }
+}
+
+static cJSON *map_to_json(const void *message, const ol_field *field, ol_dialect dialect)
+{
+    const ProtobufCMessageDescriptor *entry_type = field->descriptor;
+    const ol_field *key = &entry_type->fields[0], *value = &entry_type->fields[1];
+    cJSON *map = cJSON_CreateObject();
+    for (size_t i = 0; i < ol_field_count(message, field); i++) {
+        const void *entry = *(void **)ol_field_slot(message, field, i);
+        const char *name = *(char **)ol_field_slot(entry, key, 0);
+        cJSON_AddItemToObject(map, name ? name : "",
+                              value_to_json(value, ol_field_slot(entry, value, 0), dialect));
+    }
+    return map;
+}
+
+static cJSON *field_to_json(const void *message, const ol_field *field, ol_dialect dialect)
+{
+    if (!ol_field_is_repeated(field))
+        return value_to_json(field, ol_field_slot(message, field, 0), dialect);
+    if (ol_field_is_map(field))
+        return map_to_json(message, field, dialect);
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < ol_field_count(message, field); i++)
+        cJSON_AddItemToArray(list, value_to_json(field, ol_field_slot(message, field, i), dialect));
+    return list;
+}
+
+static cJSON *default_to_json(const ol_field *field, ol_dialect dialect)
+{
+    if (dialect != OL_DIALECT_HTTP || !field->default_value ||
+        field->flags & PROTOBUF_C_FIELD_FLAG_DEPRECATED)
+        return NULL;
+    const void *slot = ol_field_is_pointer(field) ? &field->default_value : field->default_value;
+    return value_to_json(field, slot, dialect);
+}
+
+cJSON *ol_message_to_json(const void *message, ol_dialect dialect)
+{
+    cJSON *object = cJSON_CreateObject();
+    if (!message)
+        return object;
+    const ProtobufCMessageDescriptor *type = ((const ProtobufCMessage *)message)->descriptor;
+    for (const ol_field *field = type->fields; field < type->fields + type->n_fields; field++) {
+        cJSON *value = ol_field_count(message, field) ? field_to_json(message, field, dialect)
+                                                      : default_to_json(field, dialect);
+        if (value)
+            cJSON_AddItemToObjectCS(object, name_in(dialect, field->name), value);
+    }
+    return object;
+}

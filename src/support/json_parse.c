@@ -1,0 +1,264 @@
+/* cJSON supplies the tree but not the parser: its own rounds long integers, cuts strings at
+ * \u0000, keeps no positions, gives no cause for an error, and records errors in a global. */
+#include "support/json.h"
+
+#include "support/limits.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const char *text, *file;
+    const char *at;
+    bool keep_nul;
+    GString *string; /* The string that was read last. */
+    ol_error *err;
+} parser;
+
+static bool read_value(parser *p, cJSON *value, int depth);
+
+#define fail_here(p, ...)                                                                          \
+    ol_fail_at((p)->err, ol_text_position((p)->file, (p)->text, (p)->at), __VA_ARGS__)
+
+static bool expected(const parser *p, const char *what)
+{
+    if (!*p->at)
+        return fail_here(p, "expected %s, but the JSON ends here", what);
+    gunichar found = g_utf8_get_char_validated(p->at, -1);
+    if (found > ' ' && found < 0x7f)
+        return fail_here(p, "expected %s, found '%c'%s", what, *p->at,
+                         found == '\''                  ? "; JSON strings take double quotes"
+                         : found == '/' || found == '#' ? "; JSON has no comments"
+                                                        : "");
+    if (!g_unichar_validate(found))
+        return fail_here(p, "expected %s, found the byte 0x%02x", what, (guchar)*p->at);
+    return fail_here(p, "expected %s, found the character U+%04X", what, found);
+}
+
+static void skip_space(parser *p)
+{
+    while (*p->at == ' ' || *p->at == '\n' || *p->at == '\r' || *p->at == '\t')
+        p->at++;
+}
+
+static bool take(parser *p, const char *word)
+{
+    size_t length = strlen(word);
+    bool found = *p->at == *word && strncmp(p->at, word, length) == 0;
+    p->at += found ? length : 0;
+    return found;
+}
+
+static bool take_digits(parser *p)
+{
+    const char *start = p->at;
+    while (g_ascii_isdigit(*p->at))
+        p->at++;
+    return p->at > start || expected(p, "a digit");
+}
+
+static bool read_number(parser *p, cJSON *value)
+{
+    const char *start = p->at;
+    take(p, "-");
+    if (p->at[0] == '0' && g_ascii_isdigit(p->at[1]))
+        return fail_here(p, "a JSON number cannot start with 0");
+    if (!take_digits(p) || (take(p, ".") && !take_digits(p)))
+        return false;
+    if (take(p, "e") || take(p, "E")) {
+        p->at += *p->at == '+' || *p->at == '-';
+        if (!take_digits(p))
+            return false;
+    }
+    value->type = cJSON_Number;
+    value->valuestring = g_strndup(start, (size_t)(p->at - start));
+    value->valuedouble = g_ascii_strtod(value->valuestring, NULL);
+    if (isfinite(value->valuedouble))
+        return true;
+    p->at = start;
+    return fail_here(p, "the number is too large");
+}
+
+/* The value of the \uXXXX at `escape`, or -1. */
+static int code_unit(const char *escape)
+{
+    if (escape[0] != '\\' || escape[1] != 'u')
+        return -1;
+    int unit = 0;
+    for (int i = 2; i < 6; i++) {
+        if (!g_ascii_isxdigit(escape[i]))
+            return -1;
+        unit = unit << 4 | g_ascii_xdigit_value(escape[i]);
+    }
+    return unit;
+}
+
+static bool read_escape(parser *p)
+{
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = p->at[1] ? strchr(letters, p->at[1]) : NULL;
+    if (letter) {
+        g_string_append_c(p->string, meanings[letter - letters]);
+        p->at += 2;
+        return true;
+    }
+    int character = code_unit(p->at);
+    if (character < 0)
+        return fail_here(p, "unknown escape; write a backslash as \\\\");
+    if (character == 0 && !p->keep_nul)
+        return fail_here(p, "text cannot hold \\u0000");
+    if (character >= 0xd800 && character <= 0xdfff) {
+        int low = character < 0xdc00 ? code_unit(p->at + 6) : -1;
+        if (low < 0xdc00 || low > 0xdfff)
+            return fail_here(p, "%.6s is half of a surrogate pair", p->at);
+        character = 0x10000 + ((character - 0xd800) << 10) + (low - 0xdc00);
+        p->at += 6;
+    }
+    p->at += 6;
+    if (character == 0)
+        g_string_append(p->string, OL_JSON_NUL);
+    else
+        g_string_append_unichar(p->string, (gunichar)character);
+    return true;
+}
+
+/* Reads from the opening quote. */
+static bool read_string(parser *p, char **string)
+{
+    g_string_truncate(p->string, 0);
+    for (p->at++; !take(p, "\"");) {
+        const char *start = p->at, *end = start;
+        while ((guchar)*end >= ' ' && *end != '"' && *end != '\\')
+            end++;
+        if (!g_utf8_validate_len(start, (size_t)(end - start), &p->at))
+            return fail_here(p, "the byte 0x%02x is not UTF-8 text", (guchar)*p->at);
+        g_string_append_len(p->string, start, end - start);
+        if ((guchar)*end < ' ')
+            return expected(p, "a closing '\"'");
+        if (*end == '\\' && !read_escape(p))
+            return false;
+    }
+    *string = g_memdup2(p->string->str, p->string->len + 1);
+    return true;
+}
+
+/* Adds an empty item first, so that the tree owns whatever is read before an error. */
+static cJSON *add_item(cJSON *container)
+{
+    cJSON *item = cJSON_CreateNull();
+    cJSON_AddItemToArray(container, item);
+    return item;
+}
+
+static const cJSON *repeated_member(const cJSON *object, size_t n_members)
+{
+    enum { FEW = 16 };
+    g_autoptr(GHashTable) seen = n_members > FEW ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (seen ? !g_hash_table_add(seen, member->string)
+                 : cJSON_GetObjectItemCaseSensitive(object, member->string) != member)
+            return member;
+    }
+    return NULL;
+}
+
+static bool read_key(parser *p, cJSON *member)
+{
+    if (*p->at != '"')
+        return expected(p, "a key in double quotes");
+    if (!read_string(p, &member->string))
+        return false;
+    skip_space(p);
+    return take(p, ":") || expected(p, "':'");
+}
+
+static bool read_container(parser *p, cJSON *container, int depth)
+{
+    if (depth >= OL_MAX_NESTING)
+        return fail_here(p, "past the nesting limit of %d", OL_MAX_NESTING);
+    bool is_object = *p->at++ == '{';
+    const char *close = is_object ? "}" : "]";
+    container->type = is_object ? cJSON_Object : cJSON_Array;
+    size_t n_items = 0;
+    for (skip_space(p); !take(p, close); skip_space(p), n_items++) {
+        if (n_items && !take(p, ","))
+            return expected(p, is_object ? "',' or '}'" : "',' or ']'");
+        skip_space(p);
+        if (*p->at == *close)
+            return fail_here(p, "JSON allows no comma before '%s'", close);
+        cJSON *item = add_item(container);
+        if ((is_object && !read_key(p, item)) || !read_value(p, item, depth + 1))
+            return false;
+    }
+    const cJSON *repeated = is_object ? repeated_member(container, n_items) : NULL;
+    return !repeated || ol_fail_at(p->err, ol_json_position(p->file, p->text, repeated),
+                                   "the key '%s' appears twice", repeated->string);
+}
+
+static bool read_value(parser *p, cJSON *value, int depth)
+{
+    skip_space(p);
+    value->valueint = (int)(p->at - p->text);
+    if (*p->at == '{' || *p->at == '[')
+        return read_container(p, value, depth);
+    if (*p->at == '-' || g_ascii_isdigit(*p->at))
+        return read_number(p, value);
+    if (*p->at == '"') {
+        value->type = cJSON_String;
+        return read_string(p, &value->valuestring);
+    }
+    if (take(p, "true"))
+        value->type = cJSON_True;
+    else if (take(p, "false"))
+        value->type = cJSON_False;
+    else if (!take(p, "null"))
+        return expected(p, "a JSON value");
+    return true;
+}
+
+static bool read_document(parser *p, cJSON *root)
+{
+    if (!read_value(p, root, 0))
+        return false;
+    skip_space(p);
+    return !*p->at || expected(p, "the end of the JSON");
+}
+
+static bool read_sequence(parser *p, cJSON *root)
+{
+    root->type = cJSON_Array;
+    for (skip_space(p); *p->at; skip_space(p)) {
+        if (!read_value(p, add_item(root), 0))
+            return false;
+    }
+    return true;
+}
+
+static cJSON *parse(ol_arena *arena, parser p, bool (*read)(parser *p, cJSON *root))
+{
+    g_autoptr(GString) string = g_string_new(NULL);
+    p.at = p.text;
+    p.string = string;
+    cJSON *root = ol_json_adopt(arena, cJSON_CreateNull());
+    return read(&p, root) ? root : NULL;
+}
+
+cJSON *ol_json_parse(ol_arena *arena, const char *text, const char *file, ol_error *err)
+{
+    return parse(arena, (parser){text, file, .err = err}, read_document);
+}
+
+cJSON *ol_json_parse_with_nul(ol_arena *arena, const char *text, const char *file, ol_error *err)
+{
+    return parse(arena, (parser){text, file, .keep_nul = true, .err = err}, read_document);
+}
+
+cJSON *ol_json_parse_sequence(ol_arena *arena, const char *text, const char *file, ol_error *err)
+{
+    return parse(arena, (parser){text, file, .err = err}, read_sequence);
+}
+
+ol_position ol_json_position(const char *file, const char *text, const cJSON *json)
+{
+    return json ? ol_text_position(file, text, text + json->valueint) : (ol_position){.file = file};
+}
