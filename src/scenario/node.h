@@ -5,6 +5,7 @@
 #ifndef OL_SCENARIO_NODE_H
 #define OL_SCENARIO_NODE_H
 
+#include "mesos/work.h"
 #include "support/json.h"
 
 typedef struct ol_node ol_node;
@@ -30,9 +31,10 @@ struct ol_node {
 
 /* Reading. Errors read "file:line:column: cause"; `file` must outlive the tree. */
 
-/* Every document of the UTF-8 `text` that is not empty, as a list. JSON is taken too. */
+/* Every document of the UTF-8 `text` that is not empty, as a list. JSON is taken too. A repeated
+ * key is told to `repeats` and passed over; if that is NULL, it is an error like any other. */
 const ol_node *ol_node_parse_all(ol_arena *arena, const char *text, const char *file,
-                                 ol_error *err);
+                                 const ol_problems *repeats, ol_error *err);
 
 /* The only document of `text`. */
 const ol_node *ol_node_parse(ol_arena *arena, const char *text, const char *file, ol_error *err);
@@ -46,9 +48,11 @@ const ol_node *ol_node_snippet(ol_arena *arena, const char *format, ...) G_GNUC_
 /* The value under `key`; NULL if there is none, or if `map` is NULL or no map. */
 const ol_node *ol_node_get(const ol_node *map, const char *key);
 
-/* Unquoted `null`, `~` or nothing at all; JSON's own spelling of a number, unquoted. */
+/* What an unquoted scalar looks like. Null is `null`, `~` or nothing; 007 and 0x1f are no numbers.
+ */
 bool ol_node_is_null(const ol_node *node);
 bool ol_node_is_number(const ol_node *node);
+bool ol_node_is_boolean(const ol_node *node);
 
 /* Making. Texts and arrays are copied. */
 

@@ -1,0 +1,101 @@
+#include "scenario/expectations.h"
+
+#include "support/glob.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const ol_amount_names[OL_N_AMOUNTS] = {"cpus", "mem", "disk", "gpus", "attempt"};
+
+static const struct {
+    const char *sign;
+    unsigned allowed;
+} operators[] = {
+    {">=", OL_ABOVE | OL_EQUAL},
+    {"<=", OL_BELOW | OL_EQUAL},
+    {"!=", OL_BELOW | OL_ABOVE},
+    {">", OL_ABOVE},
+    {"<", OL_BELOW},
+    {"==", OL_EQUAL},
+    {"=", OL_EQUAL},
+    {"≥", OL_ABOVE | OL_EQUAL},
+    {"≤", OL_BELOW | OL_EQUAL},
+};
+
+unsigned ol_comparison_operator(const char *text, const char **rest)
+{
+    *rest = text += strspn(text, " ");
+    for (size_t i = 0; i < G_N_ELEMENTS(operators) && !g_ascii_isdigit(*text); i++) {
+        if (g_str_has_prefix(text, operators[i].sign)) {
+            text += strlen(operators[i].sign);
+            *rest = text + strspn(text, " ");
+            return operators[i].allowed;
+        }
+    }
+    return OL_EQUAL;
+}
+
+bool ol_comparison_holds(ol_comparison comparison, double number)
+{
+    unsigned side = number < comparison.value    ? OL_BELOW
+                    : number > comparison.value  ? OL_ABOVE
+                    : number == comparison.value ? OL_EQUAL
+                                                 : 0;
+    return !comparison.allowed || (comparison.allowed & side);
+}
+
+void ol_comparison_write(GString *out, ol_comparison comparison)
+{
+    static const char *const words[] = {
+        [OL_EQUAL] = "",
+        [OL_BELOW] = "under ",
+        [OL_ABOVE] = "over ",
+        [OL_BELOW | OL_EQUAL] = "at most ",
+        [OL_ABOVE | OL_EQUAL] = "at least ",
+        [OL_BELOW | OL_ABOVE] = "other than ",
+    };
+    g_string_append_printf(out, "%s%s", words[comparison.allowed],
+                           ol_number_text(comparison.value).text);
+}
+
+ol_pattern ol_pattern_compile(ol_arena *arena, const char *text)
+{
+    return (ol_pattern){text, text && strpbrk(text, "*?") ? ol_glob_compile(arena, text) : NULL};
+}
+
+bool ol_pattern_fits(ol_pattern pattern, const char *text)
+{
+    if (!pattern.text)
+        return true;
+    if (!text)
+        text = "";
+    if (!pattern.wild)
+        return strcmp(pattern.text, text) == 0;
+    /* GLib's matcher reads past the end of a text that is not UTF-8. */
+    g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    return g_pattern_spec_match_string(pattern.wild, mended ? mended : text);
+}
+
+static int by_begin(const void *a, const void *b)
+{
+    uint64_t first = ((const ol_range *)a)->begin, second = ((const ol_range *)b)->begin;
+    return (first > second) - (first < second);
+}
+
+const char *ol_ports_text(ol_arena *arena, ol_range *ranges, size_t n_ranges)
+{
+    if (!n_ranges)
+        return "[]";
+    qsort(ranges, n_ranges, sizeof *ranges, by_begin);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < n_ranges;) {
+        ol_range run = ranges[i++];
+        for (; i < n_ranges && (ranges[i].begin <= run.end || ranges[i].begin - 1 == run.end); i++)
+            run.end = MAX(run.end, ranges[i].end);
+        g_string_append_printf(text, "%s%" PRIu64, text->len ? ", " : "", run.begin);
+        if (run.end != run.begin)
+            g_string_append_printf(text, "-%" PRIu64, run.end);
+    }
+    return ol_arena_printf(arena, "[%s]", text->str);
+}

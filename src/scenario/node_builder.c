@@ -1,0 +1,234 @@
+#include "scenario/node_builder.h"
+
+#include <string.h>
+
+/* Long texts count as several nodes behind an alias, or a small file could stand for terabytes. */
+enum { BYTES_PER_NODE = 64, FEW_KEYS = 16 };
+
+static bool too_many_nodes(ol_builder *builder, ol_position at)
+{
+    return ol_fail_at(builder->err, at, "past the limit of %d million nodes, aliases spelt out",
+                      OL_MAX_NODES / 1000000);
+}
+
+static bool too_deep(ol_builder *builder, ol_position at)
+{
+    return ol_fail_at(builder->err, at, "past the nesting limit of %d levels", OL_MAX_NESTING);
+}
+
+static bool grow(ol_builder *builder, size_t size, ol_position at)
+{
+    builder->size += size;
+    return builder->size <= OL_MAX_NODES || too_many_nodes(builder, at);
+}
+
+static void attach(ol_builder *builder, ol_subtree child)
+{
+    g_ptr_array_add(builder->waiting, (void *)child.node);
+    if (builder->depth) {
+        struct ol_open_node *parent = &builder->open[builder->depth - 1];
+        parent->height = MAX(parent->height, child.height + 1);
+        parent->size += child.size;
+    }
+}
+
+bool ol_builder_scalar(ol_builder *builder, ol_node scalar, ol_subtree *built)
+{
+    if (memchr(scalar.text, '\0', scalar.length))
+        return ol_fail_at(builder->err, scalar.at, "a text may not hold the NUL character");
+    scalar.text = ol_arena_strndup(builder->arena, scalar.text, scalar.length);
+    *built = (ol_subtree){ol_arena_copy(builder->arena, &scalar, 1, sizeof scalar),
+                          1 + scalar.length / BYTES_PER_NODE, 0};
+    attach(builder, *built);
+    return grow(builder, 1, scalar.at);
+}
+
+bool ol_builder_alias(ol_builder *builder, ol_subtree named, ol_position at)
+{
+    if (builder->depth + named.height > OL_MAX_NESTING)
+        return too_deep(builder, at);
+    attach(builder, named);
+    return grow(builder, named.size, at);
+}
+
+bool ol_builder_open(ol_builder *builder, ol_node_kind kind, ol_position at)
+{
+    if (builder->depth == OL_MAX_NESTING)
+        return too_deep(builder, at);
+    ol_node *node = OL_NEW(builder->arena, ol_node);
+    *node = (ol_node){.kind = (uint8_t)kind, .at = at};
+    builder->open[builder->depth++] = (struct ol_open_node){node, builder->waiting->len, 1, 1};
+    return grow(builder, 1, at);
+}
+
+/* The keys that a map has so far. Most maps are too small to be worth a table. */
+typedef struct {
+    const ol_node *few[FEW_KEYS];
+    size_t n_few;
+    GHashTable *more;
+} key_set;
+
+/* Adds the key, unless one with its text is there: that one is returned. */
+static const ol_node *claim(key_set *keys, const ol_node *key)
+{
+    for (size_t i = 0; i < keys->n_few; i++) {
+        if (keys->few[i]->length == key->length && strcmp(keys->few[i]->text, key->text) == 0)
+            return keys->few[i];
+    }
+    if (keys->n_few < FEW_KEYS) {
+        keys->few[keys->n_few++] = key;
+        return NULL;
+    }
+    if (!keys->more)
+        keys->more = g_hash_table_new(g_str_hash, g_str_equal);
+    const ol_node *earlier = g_hash_table_lookup(keys->more, key->text);
+    if (!earlier)
+        g_hash_table_insert(keys->more, (void *)key->text, (void *)key);
+    return earlier;
+}
+
+/* The maps that the child at `place` merges in, if it is the value of a `<<`. */
+static size_t merged_maps(const ol_node *const *place, const ol_node *const **maps)
+{
+    if (place[-1]->quoted || strcmp(place[-1]->text, "<<") != 0)
+        return SIZE_MAX;
+    bool several = (*place)->kind == OL_NODE_LIST;
+    *maps = several ? (*place)->items : place;
+    return several ? (*place)->length : 1;
+}
+
+/* Claims the map's own keys, blanking any that is repeated, and counts the pairs it may have. */
+static bool survey_map(ol_builder *builder, const ol_node **children, size_t n, key_set *keys,
+                       size_t *room)
+{
+    for (size_t i = 0; i < n; i += 2) {
+        const ol_node *key = children[i], *const * maps;
+        if (key->kind != OL_NODE_SCALAR)
+            return ol_fail_at(builder->err, key->at, "a key must be text, not a list or a map");
+        const ol_node *earlier = claim(keys, key);
+        if (earlier) {
+            ol_fail_at(builder->err, key->at, "duplicate key '%s'; it is repeated from line %u",
+                       key->text, earlier->at.line);
+            if (!builder->repeats)
+                return false;
+            builder->repeats->report(builder->repeats->context, true, builder->err->message);
+            children[i] = NULL;
+            continue;
+        }
+        ++*room;
+        size_t n_maps = merged_maps(&children[i + 1], &maps);
+        for (size_t m = 0; n_maps != SIZE_MAX && m < n_maps; m++) {
+            if (maps[m]->kind != OL_NODE_MAP)
+                return ol_fail_at(builder->err, key->at, "'<<' merges a map, or a list of maps");
+            *room += maps[m]->length;
+        }
+    }
+    return true;
+}
+
+static void fill_map(ol_node *map, ol_pair *pairs, const ol_node *const *children, size_t n,
+                     key_set *keys)
+{
+    map->pairs = pairs;
+    for (size_t i = 0; i < n; i += 2) {
+        const ol_node *const *maps;
+        size_t n_maps = children[i] ? merged_maps(&children[i + 1], &maps) : 0;
+        if (n_maps == SIZE_MAX) {
+            pairs[map->length++] = (ol_pair){children[i], children[i + 1]};
+            continue;
+        }
+        for (size_t m = 0; m < n_maps; m++) {
+            for (size_t p = 0; p < maps[m]->length; p++) {
+                if (!claim(keys, maps[m]->pairs[p].key))
+                    pairs[map->length++] = maps[m]->pairs[p];
+            }
+        }
+    }
+}
+
+bool ol_builder_close(ol_builder *builder, ol_subtree *built)
+{
+    struct ol_open_node open = builder->open[--builder->depth];
+    const ol_node **children = (const ol_node **)builder->waiting->pdata + open.first_child;
+    size_t n = builder->waiting->len - open.first_child, room = 0;
+    if (open.node->kind == OL_NODE_LIST) {
+        open.node->items = ol_arena_copy(builder->arena, children, n, sizeof *children);
+        open.node->length = (uint32_t)n;
+    } else {
+        key_set keys = {0};
+        bool sound = survey_map(builder, children, n, &keys, &room);
+        if (sound)
+            fill_map(open.node, OL_NEW_ARRAY(builder->arena, ol_pair, room), children, n, &keys);
+        g_clear_pointer(&keys.more, g_hash_table_unref);
+        if (!sound)
+            return false;
+    }
+    g_ptr_array_set_size(builder->waiting, (gint)open.first_child);
+    *built = (ol_subtree){open.node, open.size, open.height};
+    attach(builder, *built);
+    return true;
+}
+
+static const char *end_of_quoted(const char *c)
+{
+    char quote = *c++;
+    while (*c && *c != quote)
+        c += quote == '"' && c[0] == '\\' && c[1] ? 2 : 1;
+    return *c ? c + 1 : c;
+}
+
+/* The end of the lines after `c` that are blank or indented further than the one it is on. */
+static const char *end_of_block_text(const char *text, const char *c)
+{
+    const char *line = c;
+    while (line > text && line[-1] != '\n')
+        line--;
+    size_t indent = strspn(line, " ");
+    for (c += strcspn(c, "\n"); *c; c += 1 + strcspn(c + 1, "\n")) {
+        size_t blanks = strspn(c + 1, " \r");
+        if (blanks <= indent && c[1 + blanks] != '\n')
+            break;
+    }
+    return c;
+}
+
+/* Every node but a root is announced by a dash, a colon, a comma or a bracket, so counting those
+ * outside quotes, comments and block texts does not overstate their number. */
+bool ol_builder_foresee(ol_builder *builder, const char *text, const char *file)
+{
+    if (strnlen(text, OL_MAX_NODES) < OL_MAX_NODES)
+        return true;
+    size_t n = 0, flow = 0;
+    bool in_word = false;
+    const char *c = text;
+    while (*c && n <= OL_MAX_NODES) {
+        bool before_blank = (uint8_t)c[1] <= ' ';
+        if (!in_word && (*c == '"' || *c == '\'')) {
+            c = end_of_quoted(c);
+        } else if (!in_word && !flow && (*c == '|' || *c == '>')) {
+            c = end_of_block_text(text, c);
+        } else if (*c == '#' && (c == text || (uint8_t)c[-1] <= ' ')) {
+            c += strcspn(c, "\r\n");
+        } else {
+            if (!in_word && (*c == '[' || *c == '{')) {
+                flow++;
+                n += c[1 + strspn(c + 1, " \t\r\n")] != *c + 2; /* Its closing bracket. */
+            } else if (flow && (*c == ']' || *c == '}' || *c == ',')) {
+                flow -= *c != ',';
+                n += *c == ',';
+                in_word = false;
+            } else if (*c == ':' && (before_blank || (flow && !in_word))) {
+                n += flow ? 1 : 2;
+                in_word = false;
+            } else if (*c == '-' && before_blank && !in_word) {
+                n++;
+            } else if (*c == '&' && !in_word) {
+                c += strcspn(c, " \t\r\n") - 1;
+            } else if (*c != ' ' && *c != '\t') {
+                in_word = *c != '\n' && *c != '\r';
+            }
+            c++;
+        }
+    }
+    return n <= OL_MAX_NODES || too_many_nodes(builder, ol_text_position(file, text, c));
+}
