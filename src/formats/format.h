@@ -12,13 +12,14 @@ typedef struct {
     ol_error error;       /* After `decode`: the byte offset, the part being read, the cause. */
 } ol_codec;
 
+/* Results belong to the codec's arena. On failure `decode` gives NULL and `encode` false. */
 typedef struct {
     const char *name;
     cJSON *(*decode)(ol_codec *codec, ol_bytes bytes);
     bool (*encode)(ol_codec *codec, const cJSON *json, ol_bytes *bytes);
 } ol_format;
 
-/* Ends with NULL. */
+/* The names of all formats, ending with NULL. */
 extern const char *const ol_format_names[];
 
 /* NULL if there is no such format, or if the file's name ends in none. */

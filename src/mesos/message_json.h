@@ -14,6 +14,10 @@ typedef enum {
 /* The caller owns the tree. */
 cJSON *ol_message_to_json(const void *message, ol_dialect dialect);
 
+/* False if JSON would lose something: a field or enum number that the schema lacks, or text
+ * that is not UTF-8. */
+bool ol_message_fits_json(const void *message);
+
 /* The message lives in `arena` and keeps no pointer into `json`. On failure the error names the
  * field's path, and `*culprit`, unless NULL, is the value at fault, for its position. */
 void *ol_message_from_json(ol_arena *arena, const ProtobufCMessageDescriptor *type,

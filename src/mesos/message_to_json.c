@@ -93,3 +93,18 @@ cJSON *ol_message_to_json(const void *message, ol_dialect dialect)
     }
     return object;
 }
+
+bool ol_message_fits_json(const void *message)
+{
+    const ProtobufCMessage *base = message;
+    const ProtobufCMessageDescriptor *type = base->descriptor;
+    for (const ol_field *field = type->fields; field < type->fields + type->n_fields; field++) {
+        for (size_t i = 0; ol_field_is_pointer(field) && i < ol_field_count(message, field); i++) {
+            const void *value = *(void **)ol_field_slot(message, field, i);
+            if (field->type == PROTOBUF_C_TYPE_STRING ? !g_utf8_validate(value, -1, NULL)
+                                                      : !ol_message_fits_json(value))
+                return false;
+        }
+    }
+    return base->n_unknown_fields == 0;
+}

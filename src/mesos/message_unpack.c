@@ -209,16 +209,18 @@ static bool read_message(unpacker *u, ProtobufCMessage *message, cursor bytes, u
 }
 
 void *ol_message_unpack_within(ol_arena *arena, const ProtobufCMessageDescriptor *type,
-                               ol_bytes bytes, const uint8_t *origin, ol_error *err)
+                               ol_bytes bytes, const uint8_t *origin, const char *part,
+                               ol_error *err)
 {
     unpacker u = {.arena = arena, .origin = origin, .depth = 1, .err = err};
     ProtobufCMessage *message = ol_message_new(arena, type);
     cursor all = {bytes.data, bytes.length ? bytes.data + bytes.length : bytes.data};
-    return read_message(&u, message, all, 0, NULL) ? message : NULL;
+    ol_field_path root = {.field = &(ol_field){.name = part}};
+    return read_message(&u, message, all, 0, part ? &root : NULL) ? message : NULL;
 }
 
 void *ol_message_unpack(ol_arena *arena, const ProtobufCMessageDescriptor *type, ol_bytes bytes,
                         ol_error *err)
 {
-    return ol_message_unpack_within(arena, type, bytes, bytes.data, err);
+    return ol_message_unpack_within(arena, type, bytes, bytes.data, NULL, err);
 }

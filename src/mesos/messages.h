@@ -52,9 +52,11 @@ bool ol_bytes_equal(ol_bytes a, ol_bytes b);
 void *ol_message_unpack(ol_arena *arena, const ProtobufCMessageDescriptor *type, ol_bytes bytes,
                         ol_error *err);
 
-/* The same for a message inside a larger file: offsets count from `origin`. */
+/* The same for a message inside a larger file: offsets count from `origin`, and paths start
+ * with `part` unless it is NULL. */
 void *ol_message_unpack_within(ol_arena *arena, const ProtobufCMessageDescriptor *type,
-                               ol_bytes bytes, const uint8_t *origin, ol_error *err);
+                               ol_bytes bytes, const uint8_t *origin, const char *part,
+                               ol_error *err);
 
 /* "TASK_RUNNING", "ACCEPT"; "UNKNOWN" for a number that the enum lacks. */
 #define OL_ENUM_NAME(name, value) ol_enum_name(&mesos__v1__##name##__descriptor, (int)(value))
