@@ -29,8 +29,9 @@ say = $(if $(V),,@printf '  %-6s %s\n' $(1) $(2))
 # Libraries and generated code are system headers, so that our warnings spare them.
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lm -pthread
+# Mesos deprecates fields, such as Resource.role, that schedulers still use.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-            $(if $(WERROR),-Werror)
+            -Wno-deprecated-declarations $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
               -fsanitize=float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
 ALL_CPPFLAGS = -D_GNU_SOURCE -DOL_VERSION='"$(VERSION)"' $(if $(SANITIZE),-DOL_SANITIZE) \
