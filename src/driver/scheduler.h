@@ -18,7 +18,7 @@ typedef struct {
 
 /* Tasks that a scheduler has been asked to keep running. */
 typedef struct {
-    const char *match;  /* A glob on task names. */
+    const char *match;  /* A glob on task names. Of several that fit, the longest counts. */
     uint32_t instances; /* Not counting those that have ended for good. */
     bool backing_off;
     const void *key; /* For `fits`. */
@@ -34,7 +34,8 @@ typedef struct {
     void *(*start)(ol_driver *driver, const ol_start *start, ol_error *err);
     void (*stop)(void *self);
 
-    /* A master can be reached: after `start`, and after each `disconnected`. Time to subscribe. */
+    /* Time to subscribe: after `start`, and after each `disconnected` that its own TEARDOWN did
+     * not cause. That is at once, or a second later if the stream ended with an ERROR. */
     void (*connected)(void *self);
     void (*disconnected)(void *self);
     /* Five heartbeats in a row were missed. */

@@ -72,7 +72,8 @@ typedef struct {
 
 void ol_driver_arm(ol_driver *driver, ol_mishap mishap);
 
-/* Its present stream stays open but loses all events for a time. A new stream is not affected. */
+/* Its present stream stays open and mute for a time: heartbeats are lost, and other events wait.
+ * A new stream is not affected. */
 void ol_driver_silence(ol_driver *driver, ol_time span);
 
 #endif

@@ -1,0 +1,82 @@
+/* What the world and its drivers know of each other. */
+#ifndef OL_DRIVER_INTERNAL_H
+#define OL_DRIVER_INTERNAL_H
+
+#include "driver/world.h"
+
+typedef struct {
+    ol_driver *driver;
+    bool open; /* At the scheduler's end. */
+} ol_stream_state;
+
+struct ol_world {
+    ol_master *master;
+    bool scripted;
+    uint64_t seed;
+    ol_time heartbeat_interval;
+
+    GPtrArray *drivers;
+    GPtrArray *outsiders; /* The drivers whose schedulers answer in their own time. */
+    GArray *streams;      /* Of ol_stream_state, by number. */
+    GArray *readers;
+    ol_arena *scratch;
+    ol_driver *caller; /* Whose call the master is judging. */
+
+    /* Within a moment: what was held back arrives, the master acts, the schedulers' alarms ring,
+     * and last the readers judge. */
+    ol_timers arrivals, alarms, deadlines;
+    GQueue parcels; /* The calls and events that are being held back. */
+
+    uint64_t step;
+    uint64_t rounds_at_progress; /* The master's count when time last passed or a task started. */
+    uint64_t n_messages, budget;
+    ol_halt halt;
+    char *halt_cause;
+};
+
+/* What a driver knows of its present stream. */
+typedef struct {
+    bool subscribed, errored, torn_down;
+    ol_time first_beat, mute_since, mute_until;
+} ol_link;
+
+struct ol_driver {
+    ol_world *world;
+    size_t index;
+    const char *name;
+    const ol_scheduler *scheduler;
+    const ol_model_config *config;
+    void *context, *self;
+    uint32_t n_starts;
+
+    char *framework_id;
+    ol_stream stream, delivering;
+    ol_link link;
+    GArray *mishaps;
+    ol_timer alarm, reconnect, heartbeat, silence_noticed;
+};
+
+static inline ol_stream_state *ol_world_stream(const ol_world *world, ol_stream stream)
+{
+    return &g_array_index(world->streams, ol_stream_state, stream);
+}
+
+/* world.c */
+
+/* Emits a call or event, and counts it against the budget. */
+void ol_world_emit_message(ol_world *world, ol_record record);
+
+/* driver.c */
+
+void ol_driver_open_stream(ol_driver *driver);
+/* Gives the scheduler an event that has made it across; NULL ends the stream. */
+void ol_driver_deliver(ol_driver *driver, ol_stream stream, const ol_event *event, ol_fate fate);
+void ol_driver_free(ol_driver *driver);
+
+/* transit.c */
+
+/* Carries an event from the master towards the scheduler. */
+void ol_transit_event(ol_world *world, ol_delivery delivery);
+void ol_transit_discard(ol_world *world);
+
+#endif

@@ -1,0 +1,137 @@
+/* The way between a scheduler and the master, on which a scenario can lose, delay or repeat. */
+#include "driver/internal.h"
+
+/* A call or event that is being held back. */
+typedef struct {
+    ol_timer arrival;
+    GList link;
+    ol_arena *arena; /* Holds the parcel itself. */
+    ol_driver *driver;
+    ol_stream stream;
+    const void *message;
+} parcel;
+
+void ol_driver_arm(ol_driver *driver, ol_mishap mishap)
+{
+    g_array_append_val(driver->mishaps, mishap);
+}
+
+/* Uses up the oldest mishap that is waiting for such a message. */
+static ol_mishap take_mishap(ol_driver *driver, bool is_call, int type)
+{
+    for (guint i = 0; i < driver->mishaps->len; i++) {
+        ol_mishap mishap = g_array_index(driver->mishaps, ol_mishap, i);
+        if (mishap.is_call == is_call && mishap.type == type) {
+            g_array_remove_index(driver->mishaps, i);
+            return mishap;
+        }
+    }
+    return (ol_mishap){.fate = OL_FATE_DELIVERED};
+}
+
+static void hold_back(ol_driver *driver, ol_stream stream, const void *message, ol_time span,
+                      void (*arrive)(ol_timer *timer, void *world))
+{
+    ol_arena *arena = ol_arena_new();
+    parcel *held = OL_NEW(arena, parcel);
+    *held = (parcel){.link.data = held,
+                     .arena = arena,
+                     .driver = driver,
+                     .stream = stream,
+                     .message = ol_message_copy(arena, message)};
+    g_queue_push_tail_link(&driver->world->parcels, &held->link);
+    ol_timers_set(&driver->world->arrivals, &held->arrival,
+                  ol_time_after(ol_driver_now(driver), span), arrive);
+}
+
+static void free_parcel(ol_world *world, parcel *held)
+{
+    g_queue_unlink(&world->parcels, &held->link);
+    ol_arena_free(held->arena);
+}
+
+void ol_transit_discard(ol_world *world)
+{
+    while (world->parcels.head)
+        free_parcel(world, world->parcels.head->data);
+}
+
+/* Events */
+
+static void on_event_arrived(ol_timer *timer, void *world);
+
+static void finish_event(ol_driver *driver, ol_stream stream, const ol_event *event, ol_fate fate)
+{
+    ol_time mute_for = driver->link.mute_until - ol_driver_now(driver);
+    if (stream == driver->stream && mute_for > 0)
+        hold_back(driver, stream, event, mute_for, on_event_arrived);
+    else
+        ol_driver_deliver(driver, stream, event, fate);
+}
+
+static void on_event_arrived(ol_timer *timer, void *world)
+{
+    parcel *held = OL_OWNER(timer, parcel, arrival);
+    finish_event(held->driver, held->stream, held->message, OL_FATE_DELAYED);
+    free_parcel(world, held);
+}
+
+void ol_transit_event(ol_world *world, ol_delivery delivery)
+{
+    const ol_stream_state *state = ol_world_stream(world, delivery.stream);
+    if (!state->open)
+        return;
+    ol_driver *driver = state->driver;
+    const ol_event *event = delivery.event;
+    ol_mishap mishap = event ? take_mishap(driver, false, (int)event->type) : (ol_mishap){0};
+
+    if (mishap.fate == OL_FATE_DROPPED) {
+        ol_world_emit_message(world, (ol_record){OL_RECORD_EVENT, .driver = driver,
+                                                 .fate = OL_FATE_DROPPED, .event = event});
+    } else if (mishap.fate == OL_FATE_DELAYED) {
+        hold_back(driver, delivery.stream, event, mishap.delay, on_event_arrived);
+    } else {
+        finish_event(driver, delivery.stream, event, OL_FATE_DELIVERED);
+        if (mishap.fate == OL_FATE_REPEATED)
+            finish_event(driver, delivery.stream, event, OL_FATE_REPEATED);
+    }
+}
+
+/* Calls */
+
+static ol_reply finish_call(ol_driver *driver, ol_stream stream, const ol_call *call, ol_error *why)
+{
+    ol_world *world = driver->world;
+    world->caller = driver;
+    ol_reply reply = ol_master_call(world->master, stream, call, why);
+    if (call->type == OL_CALL(TEARDOWN) && reply == OL_REPLY_ACCEPTED && stream == driver->stream)
+        driver->link.torn_down = true;
+    return reply;
+}
+
+static void on_call_arrived(ol_timer *timer, void *world)
+{
+    parcel *held = OL_OWNER(timer, parcel, arrival);
+    const ol_call *call = held->message;
+    ol_error why; /* Nobody waits for the reply any more, and the trace has the refusal. */
+    if (call->type != OL_CALL(SUBSCRIBE) || ol_world_stream(world, held->stream)->open)
+        finish_call(held->driver, held->stream, call, &why);
+    free_parcel(world, held);
+}
+
+ol_reply ol_driver_relay(ol_driver *driver, ol_stream stream, const ol_call *call, ol_error *why)
+{
+    if (call->type == OL_CALL(SUBSCRIBE)) {
+        ol_driver_open_stream(driver);
+        stream = driver->stream;
+    }
+    ol_mishap mishap = take_mishap(driver, true, (int)call->type);
+    ol_world_emit_message(driver->world, (ol_record){OL_RECORD_CALL, .driver = driver,
+                                                     .fate = mishap.fate, .call = call});
+    if (mishap.fate == OL_FATE_DELIVERED)
+        return finish_call(driver, stream, call, why);
+    if (mishap.fate == OL_FATE_DELAYED)
+        hold_back(driver, stream, call, mishap.delay, on_call_arrived);
+    bool has_answer = call->type == OL_CALL(SUBSCRIBE) || call->type == OL_CALL(UPDATE_FRAMEWORK);
+    return has_answer ? OL_REPLY_OK : OL_REPLY_ACCEPTED;
+}

@@ -1,0 +1,216 @@
+#include "driver/internal.h"
+
+#include "support/limits.h"
+
+#include <inttypes.h>
+
+static void on_refused(void *context, const ol_refusal *refusal)
+{
+    ol_world *world = context;
+    ol_world_emit(world,
+                  (ol_record){OL_RECORD_REFUSED, .driver = world->caller, .refusal = refusal});
+}
+
+static void note_progress(ol_world *world)
+{
+    world->rounds_at_progress = ol_master_rounds(world->master);
+}
+
+static void on_task_moved(void *context, const ol_task_view *task, bool is_new,
+                          ol_task_state before)
+{
+    ol_world *world = context;
+    if (is_new)
+        note_progress(world);
+    ol_driver *driver = ol_world_stream(world, task->stream)->driver;
+    ol_world_emit(world,
+                  (ol_record){OL_RECORD_TASK, .driver = driver, .moved = {task, is_new, before}});
+}
+
+ol_world *ol_world_new(const ol_master_config *config)
+{
+    ol_world *world = g_new(ol_world, 1);
+    ol_master_config observed = *config;
+    observed.observer =
+        (ol_master_observer){.refused = on_refused, .task_moved = on_task_moved, .context = world};
+    *world = (ol_world){
+        .master = ol_master_new(&observed),
+        .scripted = config->scripted,
+        .seed = config->seed,
+        .heartbeat_interval = config->flags.heartbeat_interval,
+        .drivers = g_ptr_array_new_with_free_func((GDestroyNotify)ol_driver_free),
+        .outsiders = g_ptr_array_new(),
+        .streams = g_array_new(false, true, sizeof(ol_stream_state)),
+        .readers = g_array_new(false, false, sizeof(ol_trace_reader)),
+        .scratch = ol_arena_new(),
+        .budget = UINT64_MAX,
+    };
+    g_array_set_size(world->streams, 1); /* Stream 0 is nobody's. */
+    return world;
+}
+
+void ol_world_free(ol_world *world)
+{
+    if (!world)
+        return;
+    g_array_set_size(world->readers, 0);
+    for (size_t i = 0; i < ol_world_n_drivers(world); i++)
+        ol_driver_stop(ol_world_driver(world, i));
+    ol_transit_discard(world);
+    ol_master_free(world->master);
+    g_ptr_array_unref(world->drivers);
+    g_ptr_array_unref(world->outsiders);
+    g_array_unref(world->streams);
+    g_array_unref(world->readers);
+    ol_arena_free(world->scratch);
+    ol_timers_clear(&world->arrivals);
+    ol_timers_clear(&world->alarms);
+    ol_timers_clear(&world->deadlines);
+    g_free(world->halt_cause);
+    g_free(world);
+}
+
+ol_master *ol_world_master(const ol_world *world)
+{
+    return world->master;
+}
+
+ol_time ol_world_now(const ol_world *world)
+{
+    return ol_master_now(world->master);
+}
+
+ol_timers *ol_world_timers(ol_world *world)
+{
+    return &world->deadlines;
+}
+
+size_t ol_world_n_drivers(const ol_world *world)
+{
+    return world->drivers->len;
+}
+
+ol_driver *ol_world_driver(const ol_world *world, size_t index)
+{
+    return g_ptr_array_index(world->drivers, index);
+}
+
+void ol_world_add_reader(ol_world *world, ol_trace_reader reader)
+{
+    g_array_append_val(world->readers, reader);
+}
+
+void ol_world_emit(ol_world *world, ol_record record)
+{
+    if (record.kind == OL_RECORD_STEP || record.kind == OL_RECORD_RUN_ON) {
+        world->step++;
+        note_progress(world);
+    }
+    record.time = ol_world_now(world);
+    record.step = world->step;
+    for (guint i = 0; i < world->readers->len; i++) {
+        const ol_trace_reader *reader = &g_array_index(world->readers, ol_trace_reader, i);
+        reader->read(reader->context, &record);
+    }
+}
+
+void ol_world_emit_message(ol_world *world, ol_record record)
+{
+    ol_world_emit(world, record);
+    if (++world->n_messages > world->budget)
+        ol_world_halt(world, OL_HALT_LIMIT,
+                      "past the limit of %" PRIu64 " calls and events in one scenario; "
+                      "raise it with --budget",
+                      world->budget);
+}
+
+void ol_world_set_budget(ol_world *world, uint64_t n_messages)
+{
+    world->budget = n_messages;
+}
+
+void ol_world_halt(ol_world *world, ol_halt kind, const char *cause, ...)
+{
+    if (world->halt)
+        return;
+    va_list arguments;
+    va_start(arguments, cause);
+    world->halt = kind;
+    world->halt_cause = g_strdup_vprintf(cause, arguments);
+    va_end(arguments);
+}
+
+ol_halt ol_world_halted(const ol_world *world, const char **cause)
+{
+    if (cause)
+        *cause = world->halt_cause;
+    return world->halt;
+}
+
+static bool deliver_one(ol_world *world)
+{
+    ol_delivery delivery;
+    if (!ol_master_take(world->master, &delivery))
+        return false;
+    ol_transit_event(world, delivery);
+    return true;
+}
+
+static bool await_outsiders(ol_world *world)
+{
+    bool busy = false;
+    for (guint i = 0; i < world->outsiders->len && !busy; i++) {
+        const ol_driver *driver = g_ptr_array_index(world->outsiders, i);
+        busy = driver->self && driver->scheduler->settle(driver->self);
+    }
+    return busy || ol_master_has_deliveries(world->master);
+}
+
+static bool do_next(ol_world *world, ol_time now)
+{
+    if (deliver_one(world) || ol_timers_fire_one(&world->arrivals, now, world))
+        return true;
+    if (ol_master_next_due(world->master) > now)
+        return ol_timers_fire_one(&world->alarms, now, world) || await_outsiders(world);
+    if (ol_master_rounds(world->master) - world->rounds_at_progress < OL_MAX_IDLE_ROUNDS)
+        return ol_master_tick(world->master, now);
+    ol_world_halt(world, OL_HALT_FAILED,
+                  "the scheduler is spinning: it set off %d allocation rounds with no time "
+                  "passing and no task starting",
+                  OL_MAX_IDLE_ROUNDS);
+    return false;
+}
+
+void ol_world_settle(ol_world *world)
+{
+    const ol_time now = ol_world_now(world);
+    while (!world->halt && do_next(world, now))
+        ol_arena_reset(world->scratch);
+    if (world->halt)
+        return;
+    ol_world_emit(world, (ol_record){.kind = OL_RECORD_SETTLED});
+    while (ol_timers_fire_one(&world->deadlines, now, world))
+        continue;
+}
+
+ol_time ol_world_next_due(const ol_world *world)
+{
+    if (ol_master_has_deliveries(world->master))
+        return ol_world_now(world);
+    ol_time dues[] = {ol_timers_next(&world->arrivals), ol_timers_next(&world->alarms),
+                      ol_timers_next(&world->deadlines), ol_master_next_due(world->master)};
+    return MIN(MIN(dues[0], dues[1]), MIN(dues[2], dues[3]));
+}
+
+void ol_world_advance_to(ol_world *world, ol_time until)
+{
+    until = MIN(until, OL_NEVER - 1);
+    do {
+        ol_time next = ol_world_next_due(world);
+        if (MIN(next, until) > ol_world_now(world) && !world->halt) {
+            note_progress(world);
+            ol_master_tick(world->master, MIN(next, until));
+        }
+        ol_world_settle(world);
+    } while (!world->halt && ol_world_now(world) < until);
+}
