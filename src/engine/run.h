@@ -32,7 +32,11 @@ typedef struct {
     ol_position at;
 } ol_snapshot;
 
-typedef enum { OL_PASSED, OL_FAILED, OL_INVALID } ol_verdict; /* In step with the exit codes. */
+typedef enum {
+    OL_PASSED,
+    OL_FAILED,
+    OL_INVALID
+} ol_verdict; /* As ol_severity, and the exit codes. */
 
 typedef struct {
     ol_verdict verdict;
@@ -57,6 +61,9 @@ ol_world *ol_run_world(const ol_run *run);
 
 /* Performs one step and settles. On false, `finding` says why, and is not part of the result. */
 bool ol_run_step(ol_run *run, const ol_step *step, ol_finding *finding);
+
+/* Performs the scenario's own steps. False if one failed, or if set-up had; the result says why. */
+bool ol_run_steps(ol_run *run);
 
 /* Frees the run. Unless it was `serving`, the rules run on first. */
 ol_result ol_run_end(ol_run *run);

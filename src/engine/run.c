@@ -1,0 +1,282 @@
+#include "engine/running.h"
+
+#include "formats/format.h"
+#include "models/models.h"
+
+#include <string.h>
+
+enum { MESOS_PORT = 5050 };
+
+const ol_vocabulary ol_engine_vocabulary = {
+    .models = ol_model_list,
+    .formats = ol_format_names,
+    .rules = ol_rule_names,
+};
+
+static ol_finding kept(ol_run *run, ol_finding finding)
+{
+    finding.summary = ol_arena_strdup(run->arena, finding.summary);
+    finding.detail = ol_arena_strdup(run->arena, finding.detail);
+    return finding;
+}
+
+static void stop_with(ol_run *run, ol_finding finding)
+{
+    g_array_append_val(run->findings, finding);
+    run->stopped = true;
+}
+
+void ol_finding_set_text(ol_finding *finding, ol_arena *arena, const char *message)
+{
+    size_t first_line = strcspn(message, "\n");
+    const char *rest = message + first_line + (message[first_line] != '\0');
+    const char *ending = g_str_has_suffix(rest, "\n") ? "" : "\n";
+    finding->summary = ol_arena_strndup(arena, message, first_line);
+    finding->detail = *rest ? ol_arena_printf(arena, "%s%s", rest, ending) : NULL;
+}
+
+static ol_finding finding_of(ol_run *run, ol_severity severity, const char *message)
+{
+    ol_finding finding = {.severity = severity, .at = run->at, .time = ol_world_now(run->world)};
+    ol_finding_set_text(&finding, run->arena, message);
+    return finding;
+}
+
+static bool still_going(ol_run *run, ol_finding *finding)
+{
+    const char *cause;
+    ol_halt halt = ol_world_halted(run->world, &cause);
+    if (halt)
+        *finding = finding_of(run, halt == OL_HALT_LIMIT ? OL_BAD_INPUT : OL_FAILURE, cause);
+    return !halt;
+}
+
+static void on_rule_broken(void *context, const ol_finding *finding)
+{
+    ol_run *run = context;
+    ol_finding copy = kept(run, *finding);
+    copy.at = run->at;
+    g_array_append_val(run->findings, copy);
+}
+
+static ol_steps next_expects(void *context)
+{
+    return ol_cursor_expects(&((ol_run *)context)->cursor);
+}
+
+static bool is_command(const ol_run *run, size_t index)
+{
+    return run->scenario->schedulers[index].command && !(index == 0 && run->options->scheduler);
+}
+
+static bool seat_schedulers(ol_run *run, ol_error *err)
+{
+    const ol_run_options *options = run->options;
+    for (size_t i = 0; i < run->scenario->n_schedulers; i++) {
+        const ol_scheduler_spec *spec = &run->scenario->schedulers[i];
+        ol_driver *driver;
+        if (is_command(run, i))
+            driver = ol_outside_seat(run->outside, run->world, i);
+        else if (i == 0 && options->scheduler)
+            driver = ol_world_seat(run->world, spec->name, options->scheduler, &spec->config,
+                                   options->scheduler_context);
+        else if (spec->model)
+            driver = ol_world_seat(run->world, spec->name, ol_model_find(spec->model),
+                                   &spec->config, NULL);
+        else
+            continue; /* Left open for whoever connects. */
+        g_hash_table_insert(run->drivers, (char *)spec->name, driver);
+        run->at = spec->at;
+        if (!ol_driver_start(driver, NULL, NULL, err))
+            return false;
+    }
+    run->at = run->scenario->at;
+    return true;
+}
+
+static bool add_agents(ol_run *run, ol_error *err)
+{
+    for (size_t i = 0; i < run->scenario->agents.n; i++) {
+        if (!ol_master_add_agent(ol_world_master(run->world), &run->scenario->agents.items[i], err))
+            return false;
+    }
+    return true;
+}
+
+/* Makes the world and its readers. They are there even if something outside cannot be had. */
+static bool build_world(ol_run *run, ol_error *err)
+{
+    const ol_scenario *scenario = run->scenario;
+    const ol_run_options *options = run->options;
+    bool has_command = false, real_clock = options->serving;
+    for (size_t i = 0; i < scenario->n_schedulers; i++) {
+        has_command |= is_command(run, i);
+        real_clock |= is_command(run, i) && scenario->schedulers[i].real_clock;
+    }
+    run->outside = has_command ? ol_outside_new(scenario, err) : NULL;
+    uint16_t port = run->outside ? ol_outside_port(run->outside) : options->port;
+
+    run->world = ol_world_new(&(ol_master_config){
+        .flags = scenario->master,
+        .behaviours = scenario->tasks,
+        .n_behaviours = scenario->n_tasks,
+        .scripted = !scenario->simulated,
+        .shuffle = scenario->has_seed,
+        .seed = scenario->seed,
+        .long_ids = scenario->simulated && (has_command || options->serving),
+        .port = port ? port : MESOS_PORT,
+        .epoch = real_clock ? g_get_real_time() * 1000 : 0,
+    });
+    if (options->budget || !options->serving)
+        ol_world_set_budget(run->world, options->budget ? options->budget : OL_DEFAULT_BUDGET);
+
+    /* The caller's readers come first, so that they see a cause before the rule that it broke. */
+    for (size_t i = 0; i < options->n_readers; i++)
+        ol_world_add_reader(run->world, options->readers[i]);
+    if (!options->rules_only)
+        run->expecter = ol_expecter_new(run->world, scenario, ol_run_state_source(run));
+    run->rules = ol_rules_new(run->world, scenario,
+                              &(ol_rules_config){.strict = options->strict,
+                                                 .real_clock = real_clock,
+                                                 .next_expects = next_expects,
+                                                 .found = on_rule_broken,
+                                                 .context = run});
+    return run->outside || !has_command;
+}
+
+ol_run *ol_run_begin(ol_arena *arena, const ol_scenario *scenario, const ol_run_options *options)
+{
+    ol_run *run = g_new(ol_run, 1);
+    *run = (ol_run){
+        .arena = arena,
+        .scenario = scenario,
+        .options = options,
+        .drivers = g_hash_table_new(g_str_hash, g_str_equal),
+        .at = scenario->at,
+        .findings = g_array_new(false, false, sizeof(ol_finding)),
+        .snapshots = g_array_new(false, false, sizeof(ol_snapshot)),
+        .memories = g_hash_table_new(g_str_hash, g_str_equal),
+        .scratch = ol_arena_new(),
+    };
+    ol_cursor_start(&run->cursor, scenario->steps);
+
+    ol_error err;
+    ol_finding finding;
+    if (!build_world(run, &err) || !add_agents(run, &err) || !seat_schedulers(run, &err)) {
+        stop_with(run, finding_of(run, OL_BAD_INPUT, err.message));
+        return run;
+    }
+    ol_world_settle(run->world);
+    if (!still_going(run, &finding))
+        stop_with(run, finding);
+    return run;
+}
+
+ol_world *ol_run_world(const ol_run *run)
+{
+    return run->world;
+}
+
+bool ol_run_step(ol_run *run, const ol_step *step, ol_finding *finding)
+{
+    if (step->kind == OL_STEP_REPEAT) {
+        ol_cursor cursor;
+        ol_cursor_start(&cursor, (ol_steps){step, 1});
+        while ((step = ol_cursor_next(&cursor))) {
+            if (!ol_run_step(run, step, finding))
+                return false;
+        }
+        return true;
+    }
+
+    ol_arena_reset(run->scratch);
+    run->at = step->at;
+    run->n_steps++;
+    bool performed = ol_perform(run, step, finding);
+    if (performed)
+        ol_world_settle(run->world);
+    if (!still_going(run, finding))
+        return false;
+    if (!performed) {
+        *finding = kept(run, *finding);
+        finding->time = ol_world_now(run->world);
+    }
+    return performed;
+}
+
+bool ol_run_steps(ol_run *run)
+{
+    ol_finding finding;
+    for (const ol_step *step; !run->stopped && (step = ol_cursor_next(&run->cursor));) {
+        if (!ol_run_step(run, step, &finding))
+            stop_with(run, finding);
+    }
+    return !run->stopped;
+}
+
+static void run_on(ol_run *run)
+{
+    ol_finding finding;
+    run->at = run->scenario->at;
+    ol_world_emit(run->world, (ol_record){.kind = OL_RECORD_RUN_ON});
+    while (run->scenario->simulated && !run->options->serving) {
+        ol_time until = MIN(ol_rules_open_until(run->rules), OL_NEVER - 1);
+        if (until <= ol_world_now(run->world))
+            break;
+        ol_run_advance_to(run, until);
+        if (!still_going(run, &finding)) {
+            stop_with(run, finding);
+            return;
+        }
+    }
+    ol_rules_finish(run->rules);
+}
+
+/* Shows what the frameworks printed under the last finding that fails the run. */
+static void attach_output(ol_run *run)
+{
+    for (guint i = run->findings->len; run->outside && i-- > 0;) {
+        ol_finding *finding = &g_array_index(run->findings, ol_finding, i);
+        if (finding->severity == OL_ADVICE)
+            continue;
+        g_autoptr(GString) detail = g_string_new(finding->detail);
+        ol_outside_write_output(run->outside, detail);
+        finding->detail = detail->len ? ol_arena_strdup(run->arena, detail->str) : NULL;
+        return;
+    }
+}
+
+ol_result ol_run_end(ol_run *run)
+{
+    ol_result result = {.time = ol_world_now(run->world), .n_steps = run->n_steps};
+    if (!run->stopped)
+        run_on(run);
+    attach_output(run);
+
+    result.n_findings = run->findings->len;
+    result.findings = ol_arena_adopt(run->arena, g_array_free(run->findings, false), g_free);
+    result.n_snapshots = run->snapshots->len;
+    result.snapshots = ol_arena_adopt(run->arena, g_array_free(run->snapshots, false), g_free);
+    for (size_t i = 0; i < result.n_findings; i++)
+        result.verdict = MAX(result.verdict, (ol_verdict)result.findings[i].severity);
+
+    ol_world_free(run->world);
+    ol_rules_free(run->rules);
+    if (run->expecter)
+        ol_expecter_free(run->expecter);
+    if (run->outside)
+        ol_outside_free(run->outside);
+    g_hash_table_unref(run->drivers);
+    g_hash_table_unref(run->memories);
+    ol_arena_free(run->scratch);
+    g_free(run);
+    return result;
+}
+
+ol_result ol_run_scenario(ol_arena *arena, const ol_scenario *scenario,
+                          const ol_run_options *options)
+{
+    ol_run *run = ol_run_begin(arena, scenario, options);
+    ol_run_steps(run);
+    return ol_run_end(run);
+}

@@ -1,0 +1,168 @@
+/* Taking a scheduler's state, and going back to it. */
+#include "engine/running.h"
+
+#include "formats/format.h"
+#include "master/inspect.h"
+
+#include <string.h>
+
+/* What is kept of a snapshot for later steps. */
+typedef struct {
+    const cJSON *model;
+    const ol_driver *driver; /* Whose bytes these are; NULL if there are none. */
+    ol_bytes stored;
+    const char *format;
+} memory;
+
+static cJSON *describe_one(const ol_driver *driver)
+{
+    const ol_scheduler *scheduler = ol_driver_scheduler(driver);
+    void *self = ol_driver_self(driver);
+    return self && scheduler->describe ? scheduler->describe(self) : cJSON_CreateObject();
+}
+
+/* Without a driver, every scheduler's state under its name. */
+static cJSON *describe(const ol_run *run, const ol_driver *driver)
+{
+    if (driver)
+        return describe_one(driver);
+    cJSON *all = cJSON_CreateObject();
+    for (size_t i = 0; i < ol_world_n_drivers(run->world); i++) {
+        const ol_driver *each = ol_world_driver(run->world, i);
+        cJSON_AddItemToObject(all, ol_driver_name(each), describe_one(each));
+    }
+    return all;
+}
+
+static const cJSON *model_now(void *context, ol_driver *driver)
+{
+    ol_run *run = context;
+    return ol_json_adopt(run->scratch, describe(run, driver));
+}
+
+static const cJSON *model_then(void *context, const char *snapshot)
+{
+    const memory *then = g_hash_table_lookup(((ol_run *)context)->memories, snapshot);
+    return then ? then->model : NULL;
+}
+
+static const cJSON *snapshot_now(void *context, ol_driver *driver)
+{
+    ol_run *run = context;
+    cJSON *snapshot = ol_master_snapshot(ol_world_master(run->world));
+    cJSON_AddItemToObject(snapshot, driver ? "model" : "models", describe(run, driver));
+    return ol_json_adopt(run->scratch, snapshot);
+}
+
+ol_state_source ol_run_state_source(ol_run *run)
+{
+    return (ol_state_source){.snapshot_now = snapshot_now,
+                             .model_now = model_now,
+                             .model_then = model_then,
+                             .context = run};
+}
+
+static bool can_store(const ol_driver *driver)
+{
+    return driver && ol_driver_self(driver) && ol_driver_scheduler(driver)->store;
+}
+
+static bool store(ol_performance *now, ol_arena *arena, const char *format, ol_bytes *bytes)
+{
+    if (!can_store(now->driver))
+        return ol_fail(&now->error, "this scheduler has no stored bytes for a snapshot");
+    return ol_driver_scheduler(now->driver)
+        ->store(ol_driver_self(now->driver), arena, format, bytes, &now->error);
+}
+
+static bool read_stored(ol_performance *now, ol_arena *arena, const char *written, ol_bytes *bytes)
+{
+    const char *path = ol_performance_path(now, written);
+    return path &&
+           ol_file_read(arena, path, OL_MAX_STORED_BYTES, "a stored file", bytes, &now->error);
+}
+
+static ol_bytes snapshot_text(ol_run *run, ol_driver *driver)
+{
+    GString *text = g_string_new(NULL);
+    ol_json_write(text, snapshot_now(run, driver), OL_JSON_INDENTED);
+    size_t length = g_string_append_c(text, '\n')->len;
+    return (ol_bytes){ol_arena_adopt(run->arena, g_string_free(text, false), g_free), length};
+}
+
+static bool remember(ol_performance *now, const ol_snapshot *snapshot)
+{
+    ol_run *run = now->run;
+    memory *kept = OL_NEW(run->arena, memory);
+    *kept = (memory){.model = ol_json_adopt(run->arena, describe(run, now->driver)),
+                     .driver = now->driver,
+                     .stored = snapshot->bytes,
+                     .format = snapshot->format};
+    g_hash_table_insert(run->memories, (char *)snapshot->name, kept);
+    if (snapshot->format)
+        return true;
+    kept->driver = can_store(now->driver) ? now->driver : NULL;
+    return !kept->driver || store(now, run->arena, NULL, &kept->stored);
+}
+
+bool ol_perform_snapshot(ol_performance *now)
+{
+    ol_run *run = now->run;
+    const bool is_wanted = !run->options->rules_only;
+    const char *file = now->step->snapshot.file;
+    ol_snapshot snapshot = {.name = now->step->snapshot.name,
+                            .format = now->step->snapshot.format,
+                            .foreign = file != NULL,
+                            .at = now->step->at};
+    if (file) {
+        if (is_wanted && !read_stored(now, run->arena, file, &snapshot.bytes))
+            return ol_performance_failed(now);
+    } else if (snapshot.format) {
+        if (!store(now, run->arena, snapshot.format, &snapshot.bytes))
+            return ol_performance_failed(now);
+    } else if (is_wanted) {
+        snapshot.bytes = snapshot_text(run, now->driver);
+    }
+    if (is_wanted)
+        g_array_append_val(run->snapshots, snapshot);
+    return remember(now, &snapshot);
+}
+
+/* Finds the bytes to restart from; `from->driver` stays NULL if there are none. */
+static bool recall(ol_performance *now, memory *from)
+{
+    const char *name = now->step->restart.from;
+    from->format = now->step->restart.format;
+    if (!name) {
+        from->driver = can_store(now->driver) ? now->driver : NULL;
+        return !from->driver || store(now, now->run->scratch, from->format, &from->stored);
+    }
+    if (!now->step->restart.from_snapshot) {
+        const ol_format *named = ol_format_of_path(name);
+        from->driver = now->driver;
+        from->format = from->format ? from->format : named ? named->name : NULL;
+        return read_stored(now, now->run->scratch, name, &from->stored);
+    }
+    const memory *then = g_hash_table_lookup(now->run->memories, name);
+    if (!then)
+        return ol_fail(&now->error, "the snapshot '%s' has not been taken", name);
+    *from = *then;
+    if (then->driver == now->driver || !can_store(now->driver))
+        return true;
+    return ol_fail(&now->error, "the snapshot '%s' was not taken of the scheduler '%s'", name,
+                   ol_driver_name(now->driver));
+}
+
+bool ol_perform_restart(ol_performance *now)
+{
+    ol_run *run = now->run;
+    memory from = {0};
+    if (!recall(now, &from))
+        return false;
+    ol_driver_stop(now->driver);
+    ol_run_advance_to(run, ol_time_after(ol_world_now(run->world), now->step->restart.down));
+    if (ol_driver_start(now->driver, from.driver ? &from.stored : NULL, from.format, &now->error))
+        return true;
+    return now->step->restart.from &&
+           ol_fail_within(&now->error, "cannot restart from %s", now->step->restart.from);
+}

@@ -1,0 +1,287 @@
+/* What each step does. A new one is a function and a row in `performers`. */
+#include "engine/running.h"
+
+#include <string.h>
+
+static ol_master *master_of(const ol_performance *now)
+{
+    return ol_world_master(now->run->world);
+}
+
+static ol_stream stream_of(const ol_performance *now)
+{
+    return now->driver ? ol_driver_stream(now->driver) : 0;
+}
+
+bool ol_performance_failed(ol_performance *now)
+{
+    now->finding->severity = OL_FAILURE;
+    return false;
+}
+
+static ol_outside *outside_of(ol_performance *now)
+{
+    if (!now->run->outside)
+        now->run->outside = ol_outside_new(now->run->scenario, &now->error);
+    return now->run->outside;
+}
+
+const char *ol_performance_path(ol_performance *now, const char *written)
+{
+    ol_run *run = now->run;
+    if (strchr(written, '{') && !outside_of(now))
+        return NULL;
+    const char *path =
+        run->outside ? ol_outside_expand(run->outside, run->scratch, written) : written;
+    if (g_path_is_absolute(path))
+        return path;
+    return ol_arena_printf(run->scratch, "%s/%s", run->scenario->folder, path);
+}
+
+void ol_run_advance_to(ol_run *run, ol_time until)
+{
+    if (run->outside)
+        ol_outside_advance_to(run->outside, run->world, until);
+    else
+        ol_world_advance_to(run->world, until);
+}
+
+static bool send_event(ol_performance *now)
+{
+    ol_master_script_event(master_of(now), stream_of(now), now->step->event);
+    return true;
+}
+
+static bool send_call(ol_performance *now)
+{
+    ol_driver_send(now->driver, now->step->call);
+    return true;
+}
+
+static bool rescind(ol_performance *now)
+{
+    const ol_step *step = now->step;
+    if (ol_master_rescind(master_of(now), step->offer_id, step->agent) > 0 ||
+        now->run->scenario->simulated || !step->offer_id || !now->driver)
+        return true;
+
+    /* A script is sent as written, even for an offer that has been answered. */
+    ol_arena *arena = now->run->scratch;
+    ol_event *event = OL_MESSAGE(arena, scheduler__event);
+    event->has_type = true;
+    event->type = OL_EVENT(RESCIND);
+    event->rescind = OL_MESSAGE(arena, scheduler__event__rescind);
+    event->rescind->offer_id = OL_ID(arena, offer_id, step->offer_id);
+    ol_master_script_event(master_of(now), stream_of(now), event);
+    return true;
+}
+
+static bool move_tasks(ol_performance *now)
+{
+    const ol_step *step = now->step;
+    const char *glob = step->status.task;
+    if (!now->run->scenario->simulated)
+        return ol_master_script_status(master_of(now), stream_of(now), glob, step->agent,
+                                       &step->status.change, &now->error);
+    if (ol_master_move_tasks(master_of(now), stream_of(now), glob, step->agent,
+                             &step->status.change) > 0)
+        return true;
+    ol_error_set(&now->error, "no live task%s%s has an id or name that fits '%s'",
+                 step->agent ? " on " : "", step->agent ? step->agent : "", glob);
+    return ol_performance_failed(now);
+}
+
+static bool submit(ol_performance *now)
+{
+    return ol_driver_submit(now->driver, now->step->work, &now->error);
+}
+
+static bool cancel(ol_performance *now)
+{
+    return ol_driver_cancel(now->driver, now->step->work, &now->error);
+}
+
+static bool run_program(ol_performance *now)
+{
+    ol_outside *outside = outside_of(now);
+    return outside && (ol_outside_exec(outside, now->run->world, now->step->command, &now->error) ||
+                       ol_performance_failed(now));
+}
+
+static bool advance(ol_performance *now)
+{
+    ol_time until = ol_time_after(ol_world_now(now->run->world), now->step->span);
+    if (until == OL_NEVER)
+        return ol_fail(&now->error, "the clock would pass its limit of 292 years");
+    ol_run_advance_to(now->run, until);
+    return true;
+}
+
+static bool add_agents(ol_performance *now)
+{
+    for (size_t i = 0; i < now->step->agents.n; i++) {
+        if (!ol_master_add_agent(master_of(now), &now->step->agents.items[i], &now->error))
+            return false;
+    }
+    return true;
+}
+
+static bool lose_agent(ol_performance *now)
+{
+    return ol_master_lose_agent(master_of(now), now->step->agent, now->step->loss, &now->error);
+}
+
+static bool partition_agent(ol_performance *now)
+{
+    return ol_master_partition_agent(master_of(now), now->step->agent, &now->error);
+}
+
+static bool restore_agent(ol_performance *now)
+{
+    return ol_master_restore_agent(master_of(now), now->step->agent, &now->error);
+}
+
+static bool maintain(ol_performance *now)
+{
+    const ol_step *step = now->step;
+    if (step->maintenance.down)
+        return ol_master_lose_agent(master_of(now), step->agent, OL_LOSS_SHUTDOWN, &now->error);
+    if (step->maintenance.cancel)
+        return ol_master_cancel_maintenance(master_of(now), step->agent, &now->error);
+    return ol_master_schedule_maintenance(master_of(now), step->agent, step->maintenance.start,
+                                          step->maintenance.duration, &now->error);
+}
+
+static bool fail_over(ol_performance *now)
+{
+    ol_master_fail_over(master_of(now));
+    return true;
+}
+
+static bool disconnect(ol_performance *now)
+{
+    ol_driver_disconnect(now->driver);
+    return true;
+}
+
+static bool arm_mishap(ol_performance *now)
+{
+    const ol_step *step = now->step;
+    ol_fate fate = step->kind == OL_STEP_DROP    ? OL_FATE_DROPPED
+                   : step->kind == OL_STEP_DELAY ? OL_FATE_DELAYED
+                                                 : OL_FATE_REPEATED;
+    ol_driver_arm(now->driver, (ol_mishap){.fate = fate,
+                                           .is_call = step->message.is_call,
+                                           .type = step->message.type,
+                                           .delay = step->message.delay});
+    return true;
+}
+
+static bool silence(ol_performance *now)
+{
+    ol_driver_silence(now->driver, now->step->span);
+    return true;
+}
+
+static bool expectation_holds(void *context)
+{
+    ol_performance *now = context;
+    ol_arena_reset(now->run->scratch);
+    return ol_expecter_judge(now->run->expecter, now->step, now->driver, now->run->scratch,
+                             now->finding);
+}
+
+static bool expect(ol_performance *now)
+{
+    ol_run *run = now->run;
+    if (run->options->rules_only || expectation_holds(now) ||
+        (run->outside && ol_outside_await(run->outside, run->world, expectation_holds, now)))
+        return true;
+    return ol_performance_failed(now);
+}
+
+/* A step without a function is only told to the trace, where the rules read it. */
+static const struct {
+    bool (*perform)(ol_performance *now);
+    bool per_scheduler; /* If it names none, it is performed for each. */
+} performers[] = {
+    [OL_STEP_OFFER] = {send_event, true},
+    [OL_STEP_RESCIND] = {rescind, false},
+    [OL_STEP_STATUS] = {move_tasks, false},
+    [OL_STEP_EVENT] = {send_event, true},
+    [OL_STEP_CALL] = {send_call, true},
+    [OL_STEP_SUBMIT] = {submit, true},
+    [OL_STEP_CANCEL] = {cancel, true},
+    [OL_STEP_DEMAND] = {NULL, true},
+    [OL_STEP_EXEC] = {run_program, false},
+    [OL_STEP_ADVANCE] = {advance, false},
+    [OL_STEP_ADD_AGENT] = {add_agents, false},
+    [OL_STEP_LOSE_AGENT] = {lose_agent, false},
+    [OL_STEP_PARTITION_AGENT] = {partition_agent, false},
+    [OL_STEP_RESTORE_AGENT] = {restore_agent, false},
+    [OL_STEP_MAINTENANCE] = {maintain, false},
+    [OL_STEP_FAIL_OVER_MASTER] = {fail_over, false},
+    [OL_STEP_DISCONNECT] = {disconnect, true},
+    [OL_STEP_DROP] = {arm_mishap, true},
+    [OL_STEP_DELAY] = {arm_mishap, true},
+    [OL_STEP_DUPLICATE] = {arm_mishap, true},
+    [OL_STEP_SILENCE] = {silence, true},
+    [OL_STEP_RESTART] = {ol_perform_restart, true},
+    [OL_STEP_SNAPSHOT] = {ol_perform_snapshot, false},
+    [OL_STEP_EXPECT] = {expect, false},
+};
+
+/* Under `serve`, a framework that came by itself may also be named by its id. */
+static ol_driver *driver_named(const ol_run *run, const char *name)
+{
+    ol_driver *driver = g_hash_table_lookup(run->drivers, name);
+    for (size_t i = ol_world_n_drivers(run->world); !driver && i-- > 0;) {
+        ol_driver *guest = ol_world_driver(run->world, i);
+        if (strcmp(name, ol_driver_name(guest)) == 0 ||
+            g_strcmp0(name, ol_driver_framework_id(guest)) == 0)
+            driver = guest;
+    }
+    return driver;
+}
+
+static bool dispatch(ol_performance *now)
+{
+    const ol_step *step = now->step;
+    ol_world *world = now->run->world;
+    const size_t n_drivers = ol_world_n_drivers(world);
+    if (step->scheduler && !(now->driver = driver_named(now->run, step->scheduler)))
+        return ol_fail(&now->error, "no scheduler is called '%s'", step->scheduler);
+    if (!now->driver && n_drivers == 1)
+        now->driver = ol_world_driver(world, 0);
+    if (performers[step->kind].per_scheduler && n_drivers == 0)
+        return ol_fail(&now->error, "'%s' needs a scheduler, and none has subscribed", step->name);
+
+    /* Only the caller's readers show the text, and it is dear to make for a million steps. */
+    const char *text =
+        now->run->options->n_readers ? ol_step_text(now->run->scratch, step) : step->name;
+    ol_world_emit(world, (ol_record){OL_RECORD_STEP, .driver = now->driver,
+                                     .step_begun = {step->name, text, step->at, step}});
+
+    bool (*perform)(ol_performance *) = performers[step->kind].perform;
+    if (!perform)
+        return true;
+    if (now->driver || !performers[step->kind].per_scheduler)
+        return perform(now);
+    for (size_t i = 0; i < n_drivers; i++) {
+        now->driver = ol_world_driver(world, i);
+        if (!perform(now))
+            return false;
+    }
+    return true;
+}
+
+bool ol_perform(ol_run *run, const ol_step *step, ol_finding *finding)
+{
+    ol_performance now = {.run = run, .step = step, .finding = finding};
+    *finding = (ol_finding){.severity = OL_BAD_INPUT, .at = step->at};
+    if (dispatch(&now))
+        return true;
+    if (!finding->summary)
+        ol_finding_set_text(finding, run->scratch, now.error.message);
+    return false;
+}
