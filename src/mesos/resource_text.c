@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* The old `role` field. */
-
 /* An agent's resources as they are read, grouped by kind in order of first mention. */
 typedef struct {
     ol_arena *arena;
