@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* The old `role` field. */
-
 /* What is left of one resource. */
 typedef struct {
     const ol_resource *source;
