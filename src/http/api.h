@@ -1,0 +1,36 @@
+/* A master's HTTP endpoints, without the sockets: a request goes in and a response comes out. */
+#ifndef OL_HTTP_API_H
+#define OL_HTTP_API_H
+
+#include "http/roster.h"
+
+typedef struct {
+    ol_roster *roster;
+    uint16_t port; /* For /redirect. */
+    /* Brings the world up to date before a request is looked at; may be NULL. */
+    void (*catch_up)(void *context);
+    /* Performs the step in `text`, or says why not. Without it there is no /offerlab/step. */
+    bool (*step)(void *context, const char *text, GString *why);
+    void *context;
+} ol_http_api;
+
+typedef struct {
+    bool is_post;
+    const char *path;
+    const char *content_type, *accept, *stream_id; /* The headers; NULL where absent. */
+    ol_bytes body;                                 /* With a NUL after it. */
+} ol_http_request;
+
+typedef struct {
+    int status;
+    const char *content_type, *location, *allow; /* NULL to leave the header out. */
+    ol_bytes body;
+    /* For a SUBSCRIBE: the body is this stream, whose events come when the world next settles. */
+    ol_subscription *subscription;
+} ol_http_response;
+
+/* The response lives in `arena`. Calls reach the master at once; the caller settles the world. */
+ol_http_response ol_http_answer(const ol_http_api *api, ol_arena *arena,
+                                const ol_http_request *request);
+
+#endif

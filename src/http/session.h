@@ -1,0 +1,28 @@
+/* The processes of one session, as /proc shows them. */
+#ifndef OL_HTTP_SESSION_H
+#define OL_HTTP_SESSION_H
+
+#include "support/units.h"
+
+typedef struct {
+    bool asleep;       /* Each thread waits for something to happen. False if /proc will not say. */
+    size_t n_threads;  /* Those that have not ended. */
+    uint64_t switches; /* How often they have left a processor. */
+    ol_time cpu;       /* How long they have run. */
+} ol_session_look;
+
+ol_session_look ol_session_look_at(GPid session);
+
+/* One look can miss work that passes from thread to thread. Two that agree cannot: no thread ran
+ * between them. */
+static inline bool ol_session_slept_through(ol_session_look first, ol_session_look second)
+{
+    return first.asleep && second.asleep && first.n_threads == second.n_threads &&
+           first.switches == second.switches;
+}
+
+/* Kills them all, those that have moved to another process group too, and gives them a moment to
+ * let go of their ports and files. */
+void ol_session_kill(GPid session);
+
+#endif
