@@ -1,6 +1,6 @@
 #include "engine/serve.h"
 #include "cli/cli.h"
-#include "engine/outside.h"
+#include "engine/jni_library.h"
 #include "report/findings.h"
 #include "report/trace_file.h"
 #include "support/text.h"
@@ -179,7 +179,7 @@ static int catch_stop_signals(void)
 static void announce(uint16_t port)
 {
     printf("listening on http://127.0.0.1:%u\n", port);
-    g_autofree char *library = ol_outside_find_jni_library();
+    g_autofree char *library = ol_jni_library_find();
     if (library) {
         g_autofree char *quoted = g_shell_quote(library);
         printf("for a JVM framework: export MESOS_NATIVE_JAVA_LIBRARY=%s\n", quoted);
