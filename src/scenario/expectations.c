@@ -1,9 +1,9 @@
 #include "scenario/expectations.h"
 
+#include "mesos/resources.h"
 #include "support/glob.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *const ol_amount_names[OL_N_AMOUNTS] = {"cpus", "mem", "disk", "gpus", "attempt"};
@@ -77,25 +77,14 @@ bool ol_pattern_fits(ol_pattern pattern, const char *text)
     return g_pattern_spec_match_string(pattern.wild, mended ? mended : text);
 }
 
-static int by_begin(const void *a, const void *b)
-{
-    uint64_t first = ((const ol_range *)a)->begin, second = ((const ol_range *)b)->begin;
-    return (first > second) - (first < second);
-}
-
 const char *ol_ports_text(ol_arena *arena, ol_range *ranges, size_t n_ranges)
 {
-    if (!n_ranges)
-        return "[]";
-    qsort(ranges, n_ranges, sizeof *ranges, by_begin);
+    n_ranges = n_ranges ? ol_ranges_normalize(ranges, n_ranges) : 0;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < n_ranges;) {
-        ol_range run = ranges[i++];
-        for (; i < n_ranges && (ranges[i].begin <= run.end || ranges[i].begin - 1 == run.end); i++)
-            run.end = MAX(run.end, ranges[i].end);
-        g_string_append_printf(text, "%s%" PRIu64, text->len ? ", " : "", run.begin);
-        if (run.end != run.begin)
-            g_string_append_printf(text, "-%" PRIu64, run.end);
+    for (size_t i = 0; i < n_ranges; i++) {
+        g_string_append_printf(text, "%s%" PRIu64, i ? ", " : "", ranges[i].begin);
+        if (ranges[i].end != ranges[i].begin)
+            g_string_append_printf(text, "-%" PRIu64, ranges[i].end);
     }
     return ol_arena_printf(arena, "[%s]", text->str);
 }

@@ -1,0 +1,197 @@
+#include "scenario/sections.h"
+
+#include "scenario/state_file.h"
+#include "support/limits.h"
+
+#include <string.h>
+
+/* One entry of `agents` or `add_agent`, whose agents are yet to be made. */
+typedef struct {
+    ol_agent_specs *specs; /* That they go into. An entry's neighbours may share it. */
+    bool is_initial;
+    const ol_node *entry;
+    size_t count;
+    const ol_agent_spec *made; /* The first of `count` alike, or all of those from a file. */
+} order;
+
+static bool is_from_file(const order *o)
+{
+    return ol_node_get(o->entry, "from") != NULL;
+}
+
+static bool is_numbered(const ol_node *node)
+{
+    if (!node || node->kind == OL_NODE_SCALAR)
+        return node && strstr(node->text, "{n}");
+    for (size_t i = 0; i < node->length; i++) {
+        if (is_numbered(node->kind == OL_NODE_MAP ? node->pairs[i].value : node->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static void name_agent(ol_reader *r, const ol_node *entry, uint32_t n, ol_agent_spec *spec)
+{
+    spec->id = ol_read_numbered(r, ol_read_name(r, ol_entry_of(entry, "id")), n);
+    spec->hostname = ol_read_numbered(r, ol_read_name(r, ol_entry_of(entry, "hostname")), n);
+    if (spec->id && !spec->hostname)
+        spec->hostname = ol_arena_printf(r->arena, "host%s", spec->id);
+}
+
+/* Reports a count past the limit, even one that is too large to be read as a count. */
+static bool admit(ol_reader *r, const ol_node *at, double count)
+{
+    if (count * (double)r->times <= (double)(OL_MAX_AGENTS - r->n_agents))
+        return true;
+    ol_read_error(r, at, "past the limit of %d million agents", OL_MAX_AGENTS / 1000000);
+    r->past_limit = true;
+    return false;
+}
+
+static void read_described(ol_reader *r, ol_entry item, order *o)
+{
+    if (!ol_read_map(r, item,
+                     OL_KEYS("id", "hostname", "count", "cpus", "mem", "disk", "gpus", "ports",
+                             "resources", "attributes", "from")))
+        return;
+    ol_agent_spec *first = OL_NEW(r->arena, ol_agent_spec);
+    name_agent(r, item.node, 1, first);
+    first->resources = ol_read_resources(r, item.node, 1);
+    first->attributes = ol_read_attributes(r, item.node, 1);
+    o->made = first;
+
+    ol_entry count = ol_entry_of(item.node, "count"), id = ol_entry_of(item.node, "id");
+    if (count.node ? admit(r, count.node, ol_read_amount(r, count)) : admit(r, item.node, 1))
+        o->count = ol_read_count(r, count, 1);
+    if (o->count > 1 && first->id && !is_numbered(id.node))
+        ol_read_error(r, id.node, "id: %zu agents cannot share one; number them, as in \"%s{n}\"",
+                      o->count, first->id);
+}
+
+static void read_from_file(ol_reader *r, ol_entry item, order *o)
+{
+    ol_read_map(r, item, OL_KEYS("from"));
+    ol_entry from = ol_entry_of(item.node, "from");
+    const char *file = ol_read_name(r, from);
+    ol_agent_specs agents;
+    ol_error err;
+    if (!file)
+        return;
+    if (r->remote) {
+        ol_read_error(r, from.node, "a step that is sent from outside may not name a file");
+    } else if (!ol_state_file_read(r->arena, ol_read_path(r, file), &agents, &err)) {
+        ol_read_blame(r, from, &err);
+    } else if (admit(r, from.node, (double)agents.n)) {
+        o->made = agents.items;
+        o->count = agents.n;
+    }
+}
+
+void ol_read_agents(ol_reader *r, ol_entry entry, ol_agent_specs *specs)
+{
+    if (!r->agent_orders)
+        r->agent_orders = g_array_new(false, false, sizeof(order));
+    size_t n_errors = r->n_errors;
+    for (size_t i = 0; i < ol_entry_count(entry) && !r->past_limit; i++) {
+        ol_entry item = ol_entry_item(entry, i);
+        order o = {specs, specs == &r->scenario->agents, .entry = item.node};
+        (is_from_file(&o) ? read_from_file : read_described)(r, item, &o);
+        g_array_append_val(r->agent_orders, o);
+        specs->n += o.count;
+        r->n_agents += o.count * r->times;
+    }
+    r->agents_in_doubt |= r->n_errors != n_errors;
+}
+
+const char *ol_read_agent_name(ol_reader *r, ol_entry entry)
+{
+    const char *name = ol_read_name(r, entry);
+    if (name && r->scenario->simulated && !r->remote) {
+        if (!r->agent_mentions)
+            r->agent_mentions = g_ptr_array_new();
+        g_ptr_array_add(r->agent_mentions, (void *)entry.node);
+    }
+    return name;
+}
+
+/* Agents share all that "{n}" does not set apart. */
+static void make_agents(ol_reader *r, const order *o, ol_agent_spec *specs)
+{
+    if (is_from_file(o)) {
+        for (size_t i = 0; i < o->count; i++)
+            specs[i] = o->made[i];
+        return;
+    }
+    bool own_resources = is_numbered(ol_node_get(o->entry, "resources")) ||
+                         is_numbered(ol_node_get(o->entry, "ports"));
+    bool own_attributes = is_numbered(ol_node_get(o->entry, "attributes"));
+    size_t n_errors = r->n_errors;
+    for (uint32_t i = 0; i < o->count && r->n_errors == n_errors; i++) {
+        specs[i] = *o->made;
+        if (i)
+            name_agent(r, o->entry, i + 1, &specs[i]);
+        if (i && own_resources)
+            specs[i].resources = ol_read_resources(r, o->entry, i + 1);
+        if (i && own_attributes)
+            specs[i].attributes = ol_read_attributes(r, o->entry, i + 1);
+    }
+}
+
+/* Adds the agents' ids to `ids`, in which those of `agents` must be new. */
+static void claim_ids(ol_reader *r, const order *o, const ol_agent_spec *specs, GHashTable *ids)
+{
+    for (size_t i = 0; i < o->count; i++) {
+        if (!specs[i].id) {
+            r->agents_in_doubt = true; /* The master will choose one. */
+        } else if (!g_hash_table_add(ids, (void *)specs[i].id) && o->is_initial) {
+            ol_read_error(r, o->entry, "agents: the id '%s' is given twice", specs[i].id);
+            return;
+        }
+    }
+}
+
+static void check_mentions(ol_reader *r, GHashTable *names)
+{
+    enum { MOST_SHOWN = 8, MOST_SEARCHED = 1000 };
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < r->agent_orders->len; i++) {
+        const order *o = &g_array_index(r->agent_orders, order, i);
+        if (i && o->specs == o[-1].specs)
+            continue;
+        for (size_t a = 0; a < o->specs->n; a++) {
+            g_hash_table_add(names, (void *)o->specs->items[a].hostname);
+            if (ids->len < MOST_SEARCHED)
+                g_ptr_array_add(ids, (void *)o->specs->items[a].id);
+        }
+    }
+    bool few = ids->len <= MOST_SHOWN;
+    g_ptr_array_add(ids, NULL);
+    const char *const *choices = (const char *const *)ids->pdata;
+    for (guint i = 0; i < r->agent_mentions->len; i++) {
+        const ol_node *mention = r->agent_mentions->pdata[i];
+        if (g_hash_table_contains(names, mention->text))
+            continue;
+        if (few || ol_nearest(mention->text, choices))
+            ol_read_unknown(r, mention, "agent", choices);
+        else
+            ol_read_error(r, mention, "unknown agent '%s'", mention->text);
+    }
+}
+
+void ol_read_agents_finish(ol_reader *r)
+{
+    if (!r->agent_orders || r->past_limit || r->agents_in_doubt)
+        return;
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    ol_agent_spec *next = NULL;
+    for (guint i = 0; i < r->agent_orders->len; i++) {
+        const order *o = &g_array_index(r->agent_orders, order, i);
+        if (!next || o->specs != o[-1].specs)
+            o->specs->items = next = OL_NEW_ARRAY(r->arena, ol_agent_spec, o->specs->n);
+        make_agents(r, o, next);
+        claim_ids(r, o, next, ids);
+        next += o->count;
+    }
+    if (r->agent_mentions && !r->agents_in_doubt)
+        check_mentions(r, ids);
+}

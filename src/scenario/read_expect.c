@@ -1,0 +1,259 @@
+#include "scenario/sections.h"
+
+#include "scenario/expectations.h"
+
+#include <string.h>
+
+typedef bool number_parser(const char *text, double *number, ol_error *err);
+
+static bool parse_seconds(const char *text, double *seconds, ol_error *err)
+{
+    ol_time span;
+    if (ol_parse_number(text, seconds, err))
+        return true;
+    if (!ol_parse_duration(text, &span, err))
+        return false;
+    *seconds = ol_time_seconds(span);
+    return true;
+}
+
+static bool parse_count(const char *text, double *count, ol_error *err)
+{
+    int64_t integer = 0;
+    bool parsed = ol_parse_integer(text, 0, INT64_C(1) << 53, &integer, err);
+    *count = (double)integer;
+    return parsed;
+}
+
+static ol_comparison read_comparison(ol_reader *r, ol_entry entry, number_parser *parse)
+{
+    ol_comparison comparison = {0};
+    const char *number;
+    ol_error err;
+    if (!entry.node)
+        return comparison;
+    if (entry.node->kind != OL_NODE_SCALAR || !entry.node->length) {
+        ol_read_mismatch(r, entry, "a number or a comparison such as \">= 2\"");
+        return comparison;
+    }
+    comparison.allowed = ol_comparison_operator(entry.node->text, &number);
+    if (!parse(number, &comparison.value, &err))
+        ol_read_blame(r, entry, &err);
+    return comparison;
+}
+
+static ol_pattern read_pattern(ol_reader *r, ol_entry entry)
+{
+    return ol_pattern_compile(r->arena, ol_read_text(r, entry));
+}
+
+/* A misspelt agent would make `not_launched` and every count of 0 hold, so it is looked for. */
+static ol_pattern read_agent_pattern(ol_reader *r, const ol_node *map)
+{
+    ol_entry entry = ol_entry_of(map, "agent");
+    ol_pattern pattern = read_pattern(r, entry);
+    if (pattern.text && !pattern.wild)
+        ol_read_agent_name(r, entry);
+    return pattern;
+}
+
+/* A bare number counts ports, as in `submit`; a list or a range names them. */
+static void read_task_ports(ol_reader *r, ol_entry entry, ol_task_pattern *task)
+{
+    if (!entry.node)
+        return;
+    if (entry.node->kind == OL_NODE_SCALAR && !strpbrk(entry.node->text, "-,[")) {
+        task->n_ports = read_comparison(r, entry, parse_count);
+        return;
+    }
+    size_t n_ranges;
+    ol_range *ranges = ol_read_ports(r, entry, 0, &n_ranges);
+    task->ports = ol_ports_text(r->arena, ranges, n_ranges);
+}
+
+static ol_task_pattern read_task(ol_reader *r, ol_entry item)
+{
+    static number_parser *const parsers[OL_N_AMOUNTS] = {
+        [OL_AMOUNT_CPUS] = ol_parse_number,    [OL_AMOUNT_MEM] = ol_parse_megabytes,
+        [OL_AMOUNT_DISK] = ol_parse_megabytes, [OL_AMOUNT_GPUS] = ol_parse_number,
+        [OL_AMOUNT_ATTEMPT] = parse_count,
+    };
+    const ol_node *map = item.node;
+    ol_task_pattern task = {.source = map};
+    if (map->kind == OL_NODE_SCALAR) {
+        task.id_or_name = read_pattern(r, item);
+    } else if (ol_read_map(r, item,
+                           OL_KEYS("id", "name", "cpus", "mem", "disk", "gpus", "ports", "executor",
+                                   "command", "attempt"))) {
+        task.id = read_pattern(r, ol_entry_of(map, "id"));
+        task.name = read_pattern(r, ol_entry_of(map, "name"));
+        task.executor = read_pattern(r, ol_entry_of(map, "executor"));
+        task.command = read_pattern(r, ol_entry_of(map, "command"));
+        for (size_t i = 0; i < OL_N_AMOUNTS; i++)
+            task.amounts[i] = read_comparison(r, ol_entry_of(map, ol_amount_names[i]), parsers[i]);
+        read_task_ports(r, ol_entry_of(map, "ports"), &task);
+    }
+    return task;
+}
+
+/* What picks the offers, for `launched`, `not_launched` and `declined`. */
+static void read_selection(ol_reader *r, ol_entry item, const char *const *keys, ol_expectation *e)
+{
+    ol_entry offers = item;
+    if (item.node->kind == OL_NODE_MAP) {
+        ol_read_map(r, item, keys);
+        offers = ol_entry_of(item.node, "offer");
+        e->agent = read_agent_pattern(r, item.node);
+    }
+    e->n_offers = ol_entry_count(offers);
+    if (offers.node && !e->n_offers)
+        ol_read_error(r, offers.node, "%s: expected an offer's id, found nothing", offers.key);
+    ol_pattern *patterns = OL_NEW_ARRAY(r->arena, ol_pattern, e->n_offers);
+    for (size_t i = 0; i < e->n_offers; i++)
+        patterns[i] = read_pattern(r, ol_entry_item(offers, i));
+    e->offers = patterns;
+}
+
+static void read_launched(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    read_selection(r, item, OL_KEYS("offer", "agent", "tasks"), e);
+    ol_entry tasks = ol_entry_of(item.node, "tasks");
+    if (!tasks.node || tasks.node->kind == OL_NODE_SCALAR) {
+        e->n_tasks = read_comparison(r, tasks, parse_count);
+        return;
+    }
+    size_t n = ol_entry_count(tasks);
+    ol_task_pattern *patterns = OL_NEW_ARRAY(r->arena, ol_task_pattern, n);
+    for (size_t i = 0; i < n; i++)
+        patterns[i] = read_task(r, ol_entry_item(tasks, i));
+    e->tasks = patterns;
+    e->n_tasks = (ol_comparison){OL_EQUAL, (double)n};
+}
+
+static void read_not_launched(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    read_selection(r, item, OL_KEYS("offer", "agent"), e);
+}
+
+static void read_declined(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    read_selection(r, item, OL_KEYS("offer", "agent", "refuse_seconds", "reason"), e);
+    e->refuse_seconds = read_comparison(r, ol_entry_of(item.node, "refuse_seconds"), parse_seconds);
+    e->reason = read_pattern(r, ol_entry_of(item.node, "reason"));
+}
+
+static void read_killed(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    e->task = read_pattern(r, ol_read_subject(r, item, OL_KEYS("task")));
+}
+
+static void read_refused(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    bool is_map = ol_entry_is(item, OL_NODE_MAP) && ol_read_map(r, item, OL_KEYS("task", "reason"));
+    e->task = read_pattern(r, is_map ? ol_entry_of(item.node, "task") : item);
+    e->reason = read_pattern(r, ol_entry_of(item.node, "reason"));
+}
+
+static void read_counts(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    bool of_tasks = e->kind == OL_EXPECT_TASKS;
+    if (!ol_read_map(r, item, NULL))
+        return;
+    ol_expected_count *counts = OL_NEW_ARRAY(r->arena, ol_expected_count, item.node->length);
+    e->counts = counts;
+    for (size_t i = 0; i < item.node->length; i++) {
+        ol_entry entry = ol_entry_at(item.node, i), key = {item.key, item.node->pairs[i].key};
+        if (of_tasks && g_strv_contains(OL_KEYS("match", "agent"), entry.key))
+            continue;
+        int of = of_tasks ? ol_read_task_state(r, key) : ol_read_call_type(r, key);
+        if (of >= 0)
+            counts[e->n_counts] = (ol_expected_count){of, read_comparison(r, entry, parse_count)};
+        e->n_counts++;
+    }
+    if (of_tasks) {
+        e->task = read_pattern(r, ol_entry_of(item.node, "match"));
+        e->agent = read_agent_pattern(r, item.node);
+    }
+    if (!e->n_counts)
+        ol_read_error(r, item.node, "%s: needs a count, such as '%s: 1'", item.key,
+                      of_tasks ? "running" : "revive");
+}
+
+static void read_state(ol_reader *r, ol_entry item, G_GNUC_UNUSED ol_expectation *e)
+{
+    if (ol_read_map(r, item, NULL) && !item.node->length)
+        ol_read_error(r, item.node, "state: needs a path and its value");
+}
+
+static void read_same_as(ol_reader *r, ol_entry item, ol_expectation *e)
+{
+    e->snapshot = ol_read_earlier_snapshot(r, item);
+}
+
+static const struct {
+    const char *name;
+    void (*read)(ol_reader *r, ol_entry item, ol_expectation *e);
+} forms[OL_N_EXPECTATION_KINDS] = {
+    [OL_EXPECT_LAUNCHED] = {"launched", read_launched},
+    [OL_EXPECT_NOT_LAUNCHED] = {"not_launched", read_not_launched},
+    [OL_EXPECT_DECLINED] = {"declined", read_declined},
+    [OL_EXPECT_KILLED] = {"killed", read_killed},
+    [OL_EXPECT_REFUSED] = {"refused", read_refused},
+    [OL_EXPECT_CALLS] = {"calls", read_counts},
+    [OL_EXPECT_TASKS] = {"tasks", read_counts},
+    [OL_EXPECT_STATE] = {"state", read_state},
+    [OL_EXPECT_SAME_AS] = {"same_as", read_same_as},
+};
+
+static void check_scheduler(ol_reader *r, const ol_scheduler_spec *scheduler, const ol_step *step)
+{
+    const ol_node *same_as = ol_node_get(ol_node_get(step->source, step->name), "same_as");
+    if (same_as && !step->scheduler && r->scenario->n_schedulers > 1)
+        ol_read_error(r, same_as,
+                      "same_as: there are several schedulers; say which beside 'expect', "
+                      "as in 'scheduler: %s'",
+                      r->scenario->schedulers[0].name);
+    else if (same_as && scheduler && scheduler->command && !ol_reader_is_replaced(r, scheduler))
+        ol_read_error(r, same_as, "same_as: needs a model; the state of a command cannot be seen");
+}
+
+void ol_read_expect(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *scheduler,
+                    ol_step *step)
+{
+    const char *names[OL_N_EXPECTATION_KINDS + 1] = {0};
+    size_t n_items = 0;
+    for (size_t kind = 0; kind < OL_N_EXPECTATION_KINDS; kind++) {
+        names[kind] = forms[kind].name;
+        n_items += ol_entry_count(ol_entry_of(arguments.node, names[kind]));
+    }
+    if (!ol_read_map(r, arguments, names))
+        return;
+    if (!arguments.node->length)
+        ol_read_error(r, arguments.node, "expect: needs at least one expectation");
+
+    ol_expectation *items = OL_NEW_ARRAY(r->arena, ol_expectation, n_items);
+    ol_expectations all = {.items = items};
+    for (size_t i = 0; i < arguments.node->length; i++) {
+        ol_entry entry = ol_entry_at(arguments.node, i);
+        size_t kind = 0;
+        while (names[kind] && strcmp(names[kind], entry.key) != 0)
+            kind++;
+        if (!names[kind])
+            continue;
+        /* Some would read `launched: []` as "nothing was", and it would always hold. */
+        if (!ol_entry_count(entry))
+            ol_read_error(r, entry.node,
+                          "%s: names nothing, so it could never fail; to say that "
+                          "no call was made, count it, as in 'calls: {accept: 0}'",
+                          entry.key);
+        all.kinds |= 1U << kind;
+        for (size_t n = 0; n < ol_entry_count(entry); n++, all.n++) {
+            ol_entry item = ol_entry_item(entry, n);
+            items[all.n] =
+                (ol_expectation){(ol_expectation_kind)kind, names[kind], .source = item.node};
+            forms[kind].read(r, item, &items[all.n]);
+        }
+    }
+    check_scheduler(r, scheduler, step);
+    step->expect = ol_arena_copy(r->arena, &all, 1, sizeof all);
+}

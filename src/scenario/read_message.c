@@ -1,0 +1,85 @@
+/* Messages in Mesos's JSON form, written in YAML. Its scalars have no type of their own, so each
+ * takes that of the field that it fills: in `task_id: {value: 7}`, 7 is text. */
+#include "scenario/reader.h"
+
+#include "mesos/message_fields.h"
+#include "mesos/message_json.h"
+
+#include <string.h>
+
+/* Borrows its texts and is never given to cJSON_Delete. */
+typedef struct {
+    cJSON json;
+    ol_pair origin;
+} traced_json;
+
+static const ol_field *field_named(const ProtobufCMessageDescriptor *type, const char *name)
+{
+    if (!type)
+        return NULL;
+    name = strcmp(name, "slave_id") == 0 ? "agent_id" : name;
+    return protobuf_c_message_descriptor_get_field_by_name(type, name);
+}
+
+static void fill_scalar(ol_arena *scratch, cJSON *json, const ol_node *node, const ol_field *field)
+{
+    bool is_text =
+        field && (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_BYTES);
+    json->type = cJSON_String;
+    json->valuestring = (char *)node->text;
+    if (ol_node_is_null(node)) {
+        json->type = cJSON_NULL;
+    } else if (field && field->type == PROTOBUF_C_TYPE_ENUM) {
+        json->valuestring = ol_arena_adopt(scratch, g_ascii_strup(node->text, -1), g_free);
+    } else if (!is_text && ol_node_is_boolean(node)) {
+        json->type = g_ascii_tolower(node->text[0]) == 't' ? cJSON_True : cJSON_False;
+    } else if (!is_text && ol_node_is_number(node)) {
+        json->type = cJSON_Number;
+        json->valuedouble = g_ascii_strtod(node->text, NULL);
+    }
+}
+
+/* `field` is the one that the value fills, or NULL if there is no such field. */
+static cJSON *to_json(ol_arena *scratch, ol_pair origin, const ol_field *field)
+{
+    traced_json *traced = OL_NEW(scratch, traced_json);
+    traced->origin = origin;
+    cJSON *json = &traced->json, **next = &json->child;
+    const ol_node *node = origin.value;
+    json->string = origin.key ? (char *)origin.key->text : NULL;
+    if (node->kind == OL_NODE_SCALAR) {
+        fill_scalar(scratch, json, node, field);
+        return json;
+    }
+    json->type = node->kind == OL_NODE_MAP ? cJSON_Object : cJSON_Array;
+    const ProtobufCMessageDescriptor *type =
+        field && field->type == PROTOBUF_C_TYPE_MESSAGE ? field->descriptor : NULL;
+    for (size_t i = 0; i < node->length; i++, next = &(*next)->next) {
+        if (node->kind == OL_NODE_LIST) {
+            *next = to_json(scratch, (ol_pair){NULL, node->items[i]}, field);
+            continue;
+        }
+        const ol_field *member = field_named(type, node->pairs[i].key->text);
+        if (!member && type && ol_field_is_map(field))
+            member = field_named(type, "value");
+        *next = to_json(scratch, node->pairs[i], member);
+    }
+    return json;
+}
+
+void *ol_read_message(ol_reader *r, ol_entry entry, const ProtobufCMessageDescriptor *type)
+{
+    if (!ol_read_map(r, entry, NULL))
+        return NULL;
+    g_autoptr(ol_arena) scratch = ol_arena_new();
+    ol_field whole = {.name = "", .type = PROTOBUF_C_TYPE_MESSAGE, .descriptor = type};
+    const cJSON *json = to_json(scratch, (ol_pair){NULL, entry.node}, &whole), *culprit = json;
+    ol_error err;
+    void *message = ol_message_from_json(r->arena, type, json, OL_DIALECT_FILE, &culprit, &err);
+    if (!message) {
+        ol_pair origin = ((const traced_json *)(culprit ? culprit : json))->origin;
+        bool of_key = origin.key && strstr(err.message, "unknown field");
+        ol_read_blame(r, (ol_entry){entry.key, of_key ? origin.key : origin.value}, &err);
+    }
+    return message;
+}

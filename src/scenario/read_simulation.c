@@ -1,0 +1,126 @@
+/* The keys `master` and `tasks`. */
+#include "scenario/sections.h"
+
+#include "mesos/resources.h"
+
+#include <string.h>
+
+const char *const ol_master_flag_names[] = {
+    "allocation_interval",     "offer_timeout",      "weights", "agent_ping_timeout",
+    "max_agent_ping_timeouts", "heartbeat_interval", NULL};
+
+static bool parse_weight(const char *role, const char *text, ol_weight *weight, ol_error *err)
+{
+    weight->role = role;
+    return ol_role_check(role, err) && ol_parse_number(text, &weight->weight, err) &&
+           (weight->weight > 0 || ol_fail(err, "the weight of '%s' must be above 0", role));
+}
+
+static bool parse_weights(ol_arena *arena, const char *text, ol_master_flags *flags, ol_error *err)
+{
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    g_autoptr(GHashTable) roles = g_hash_table_new(g_str_hash, g_str_equal);
+    ol_weight *weights = OL_NEW_ARRAY(arena, ol_weight, g_strv_length(items));
+    flags->weights = weights;
+    flags->n_weights = 0;
+    for (char **item = items; *item; item++) {
+        if (!*g_strstrip(*item))
+            continue;
+        char *equals = strrchr(*item, '=');
+        if (!equals)
+            return ol_fail(err, "'%s' is not ROLE=WEIGHT, as in web=4,db=0.5", *item);
+        *equals = '\0';
+        char *role = ol_arena_strdup(arena, g_strchomp(*item));
+        if (!g_hash_table_add(roles, role))
+            return ol_fail(err, "the role '%s' is given twice", role);
+        if (!parse_weight(role, equals + 1, &weights[flags->n_weights++], err))
+            return false;
+    }
+    return true;
+}
+
+bool ol_master_flag_set(ol_arena *arena, ol_master_flags *flags, const char *key, const char *text,
+                        ol_error *err)
+{
+    if (strcmp(key, "weights") == 0)
+        return parse_weights(arena, text, flags, err);
+    if (strcmp(key, "max_agent_ping_timeouts") == 0) {
+        int64_t count;
+        if (!ol_parse_integer(text, 1, INT32_MAX, &count, err))
+            return false;
+        flags->max_agent_ping_timeouts = (uint32_t)count;
+        return true;
+    }
+    ol_time *span = strcmp(key, "allocation_interval") == 0  ? &flags->allocation_interval
+                    : strcmp(key, "offer_timeout") == 0      ? &flags->offer_timeout
+                    : strcmp(key, "agent_ping_timeout") == 0 ? &flags->agent_ping_timeout
+                    : strcmp(key, "heartbeat_interval") == 0 ? &flags->heartbeat_interval
+                                                             : NULL;
+    if (!span) {
+        ol_error_unknown(err, "key", key, ol_master_flag_names);
+        return false;
+    }
+    return ol_parse_duration(text, span, err) && (*span > 0 || ol_fail(err, "must be above 0"));
+}
+
+static void read_weight_map(ol_reader *r, const ol_node *map, ol_master_flags *flags)
+{
+    ol_weight *weights = OL_NEW_ARRAY(r->arena, ol_weight, map->length);
+    flags->weights = weights;
+    flags->n_weights = map->length;
+    for (size_t i = 0; i < map->length; i++) {
+        ol_entry entry = ol_entry_at(map, i);
+        const char *text = ol_read_text(r, entry);
+        ol_error err;
+        if (text && !parse_weight(entry.key, text, &weights[i], &err))
+            ol_read_blame(r, (ol_entry){"weights", entry.node}, &err);
+    }
+}
+
+void ol_read_master(ol_reader *r, ol_entry entry, ol_master_flags *flags)
+{
+    *flags = OL_MASTER_FLAGS_DEFAULT;
+    if (!ol_read_map(r, entry, ol_master_flag_names))
+        return;
+    for (const char *const *key = ol_master_flag_names; *key; key++) {
+        ol_entry flag = ol_entry_of(entry.node, *key);
+        if (ol_entry_is(flag, OL_NODE_MAP) && strcmp(*key, "weights") == 0) {
+            read_weight_map(r, flag.node, flags);
+            continue;
+        }
+        const char *text = ol_read_text(r, flag);
+        ol_error err;
+        if (text && !ol_master_flag_set(r->arena, flags, *key, text, &err))
+            ol_read_blame(r, flag, &err);
+    }
+}
+
+static ol_task_behaviour read_behaviour(ol_reader *r, ol_entry item)
+{
+    ol_task_behaviour behaviour = {"*", 0, OL_NEVER, OL_TASK(FINISHED)};
+    if (!ol_read_map(r, item, OL_KEYS("match", "start", "run", "end")))
+        return behaviour;
+    const char *match = ol_read_name(r, ol_entry_of(item.node, "match"));
+    ol_entry end = ol_entry_of(item.node, "end");
+    behaviour.match = match ? match : "*";
+    behaviour.start = ol_read_duration(r, ol_entry_of(item.node, "start"), 0);
+    /* A task that is told how to end, but not when, ends as soon as it runs. */
+    behaviour.run = ol_read_duration(r, ol_entry_of(item.node, "run"), end.node ? 0 : OL_NEVER);
+    int state = ol_read_task_state(r, end);
+    if (state >= 0)
+        behaviour.end = (ol_task_state)state;
+    if (!ol_task_state_is_terminal(behaviour.end))
+        ol_read_mismatch(r, end, "a state that ends a task, such as finished or failed");
+    return behaviour;
+}
+
+void ol_read_behaviours(ol_reader *r, ol_entry entry, ol_scenario *scenario)
+{
+    scenario->n_tasks = ol_entry_count(entry);
+    ol_task_behaviour *behaviours = OL_NEW_ARRAY(r->arena, ol_task_behaviour, scenario->n_tasks);
+    scenario->tasks = behaviours;
+    for (size_t i = 0; i < scenario->n_tasks; i++)
+        behaviours[i] = read_behaviour(r, ol_entry_item(entry, i));
+    if (scenario->n_tasks && !scenario->simulated)
+        ol_read_warning(r, entry.node, "'tasks' has no effect without 'agents'");
+}

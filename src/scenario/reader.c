@@ -1,0 +1,165 @@
+#include "scenario/reader.h"
+
+#include <string.h>
+
+void ol_reader_clear(ol_reader *r)
+{
+    g_clear_pointer(&r->told, g_hash_table_unref);
+    g_clear_pointer(&r->schedulers, g_hash_table_unref);
+    g_clear_pointer(&r->snapshots, g_hash_table_unref);
+    g_clear_pointer(&r->goldens, g_hash_table_unref);
+    g_clear_pointer(&r->agent_orders, g_array_unref);
+    g_clear_pointer(&r->agent_mentions, g_ptr_array_unref);
+}
+
+static void tell(void *context, bool is_error, const char *message)
+{
+    ol_reader *r = context;
+    const ol_problems *problems = &r->reading->problems;
+    r->n_errors += is_error;
+    if (!r->told)
+        r->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (g_hash_table_add(r->told, g_strdup(message)) && problems->report)
+        problems->report(problems->context, is_error, message);
+}
+
+ol_problems ol_reader_problems(ol_reader *r)
+{
+    return (ol_problems){tell, r};
+}
+
+G_GNUC_PRINTF(4, 0)
+static void tell_at(ol_reader *r, bool is_error, const ol_node *at, const char *format,
+                    va_list arguments)
+{
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    ol_error err;
+    ol_fail_at(&err, at->at, "%s%s", is_error ? "" : "warning: ", cause);
+    tell(r, is_error, err.message);
+}
+
+void ol_read_error(ol_reader *r, const ol_node *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell_at(r, true, at, format, arguments);
+    va_end(arguments);
+}
+
+void ol_read_warning(ol_reader *r, const ol_node *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell_at(r, false, at, format, arguments);
+    va_end(arguments);
+}
+
+void ol_read_unknown(ol_reader *r, const ol_node *word, const char *what,
+                     const char *const *choices)
+{
+    ol_error err;
+    ol_error_unknown(&err, what, word->text, choices);
+    ol_read_error(r, word, "%s", err.message);
+}
+
+void ol_read_blame(ol_reader *r, ol_entry entry, const ol_error *err)
+{
+    ol_read_error(r, entry.node, "%s: %s", entry.key, err->message);
+}
+
+void ol_read_mismatch(ol_reader *r, ol_entry entry, const char *what)
+{
+    const ol_node *node = entry.node;
+    if (node->kind == OL_NODE_MAP && node->length == 1 && !node->pairs[0].value->length &&
+        ol_node_is_null(node->pairs[0].value))
+        ol_read_error(r, node, "%s: expected %s, found a map; to mean text, write \"{%s}\"",
+                      entry.key, what, node->pairs[0].key->text);
+    else if (node->kind != OL_NODE_SCALAR)
+        ol_read_error(r, node, "%s: expected %s, found a %s", entry.key, what,
+                      node->kind == OL_NODE_MAP ? "map" : "list");
+    else if (node->length)
+        ol_read_error(r, node, "%s: expected %s, found '%s'", entry.key, what, node->text);
+    else
+        ol_read_error(r, node, "%s: expected %s, found nothing", entry.key, what);
+}
+
+static bool has_no_value(ol_pair pair)
+{
+    return !pair.value->length && ol_node_is_null(pair.value);
+}
+
+void ol_read_stray_key(ol_reader *r, ol_pair pair, const char *const *keys)
+{
+    const char *key = pair.key->text;
+    if (has_no_value(pair) && strchr(key, ':') && !strchr(key, '='))
+        ol_read_error(r, pair.key,
+                      "'%s' needs a space after its colon, or quotes around the value "
+                      "that it is part of",
+                      key);
+    else if (has_no_value(pair) && (!keys || g_ascii_isdigit(*key) || strchr(key, '=')))
+        ol_read_error(r, pair.key,
+                      "'%s' has no value; if it belongs to the one before it, quote "
+                      "both, since a comma ends a value within braces",
+                      key);
+    else
+        ol_read_unknown(r, pair.key, "key", keys);
+}
+
+bool ol_read_map(ol_reader *r, ol_entry entry, const char *const *keys)
+{
+    if (!entry.node)
+        return false;
+    if (entry.node->kind != OL_NODE_MAP) {
+        g_autofree char *list = keys ? g_strjoinv(", ", (char **)keys) : NULL;
+        g_autofree char *what = g_strconcat("a map", keys ? " of " : NULL, list, NULL);
+        ol_read_mismatch(r, entry, what);
+        return false;
+    }
+    for (size_t i = 0; keys && i < entry.node->length; i++) {
+        if (!g_strv_contains(keys, entry.node->pairs[i].key->text))
+            ol_read_stray_key(r, entry.node->pairs[i], keys);
+    }
+    return true;
+}
+
+ol_entry ol_read_required(ol_reader *r, ol_entry owner, const char *key)
+{
+    ol_entry entry = ol_entry_of(owner.node, key);
+    if (entry.node)
+        return entry;
+    /* A misspelling of it has been reported already. */
+    for (size_t i = 0; r->n_errors && i < owner.node->length; i++) {
+        if (ol_nearest(owner.node->pairs[i].key->text, OL_KEYS(key)))
+            return entry;
+    }
+    ol_read_error(r, owner.node, "%s: the key '%s' is missing", owner.key, key);
+    return entry;
+}
+
+ol_entry ol_read_subject(ol_reader *r, ol_entry entry, const char *const *keys)
+{
+    if (!ol_entry_is(entry, OL_NODE_MAP))
+        return entry;
+    ol_read_map(r, entry, keys);
+    return ol_read_required(r, entry, keys[0]);
+}
+
+void ol_read_exclusive(ol_reader *r, const ol_node *map, const char *key, const char *other)
+{
+    const ol_node *second = ol_node_get(map, other);
+    if (second && ol_node_get(map, key))
+        ol_read_error(r, second, "'%s' cannot be given together with '%s'", other, key);
+}
+
+size_t ol_entry_count(ol_entry entry)
+{
+    if (!entry.node || ol_node_is_null(entry.node))
+        return 0;
+    return entry.node->kind == OL_NODE_LIST ? entry.node->length : 1;
+}
+
+ol_entry ol_entry_item(ol_entry entry, size_t index)
+{
+    return entry.node->kind == OL_NODE_LIST ? (ol_entry){entry.key, entry.node->items[index]}
+                                            : entry;
+}

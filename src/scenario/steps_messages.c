@@ -1,0 +1,95 @@
+/* The steps that send an event or a call. */
+#include "scenario/sections.h"
+
+#include <string.h>
+
+static ol_offer *read_one_offer(ol_reader *r, ol_entry item, const char *framework)
+{
+    const ol_node *map = item.node;
+    if (ol_node_get(map, "raw")) {
+        for (size_t i = 0; i < map->length; i++) {
+            if (strcmp(map->pairs[i].key->text, "raw") != 0)
+                ol_read_exclusive(r, map, "raw", map->pairs[i].key->text);
+        }
+        return ol_read_message(r, ol_entry_of(map, "raw"), &mesos__v1__offer__descriptor);
+    }
+    if (!ol_read_map(r, item,
+                     OL_KEYS("id", "agent", "hostname", "framework", "cpus", "mem", "disk", "gpus",
+                             "ports", "resources", "attributes", "raw")))
+        return NULL;
+    ol_offer_spec spec = {0};
+    spec.id = ol_read_name(r, ol_read_required(r, item, "id"));
+    spec.agent = ol_read_name(r, ol_read_required(r, item, "agent"));
+    spec.hostname = ol_read_name(r, ol_entry_of(map, "hostname"));
+    spec.framework = ol_read_name(r, ol_entry_of(map, "framework"));
+    spec.framework = spec.framework ? spec.framework : framework;
+    spec.resources = ol_read_resources(r, map, 0);
+    spec.attributes = ol_read_attributes(r, map, 0);
+    return spec.agent ? ol_offer_build(r->arena, &spec) : NULL;
+}
+
+void ol_read_offer(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *scheduler,
+                   ol_step *step)
+{
+    /* Scripted schedulers subscribe in written order, as f1, f2 and so on. */
+    size_t index = scheduler ? (size_t)(scheduler - r->scenario->schedulers) : 0;
+    const char *framework = index ? ol_arena_printf(r->arena, "f%zu", index + 1) : NULL;
+
+    ol_event *event = OL_MESSAGE(r->arena, scheduler__event);
+    event->has_type = true;
+    event->type = OL_EVENT(OFFERS);
+    event->offers = OL_MESSAGE(r->arena, scheduler__event__offers);
+    size_t n = event->offers->n_offers = ol_entry_count(arguments);
+    event->offers->offers = OL_NEW_ARRAY(r->arena, ol_offer *, n);
+    for (size_t i = 0; i < n; i++)
+        event->offers->offers[i] = read_one_offer(r, ol_entry_item(arguments, i), framework);
+    step->event = event;
+}
+
+void ol_read_rescind(ol_reader *r, ol_entry arguments,
+                     G_GNUC_UNUSED const ol_scheduler_spec *scheduler, ol_step *step)
+{
+    ol_entry agent = ol_entry_of(arguments.node, "agent");
+    if (!agent.node) {
+        step->offer_id = ol_read_name(r, ol_read_subject(r, arguments, OL_KEYS("offer", "agent")));
+        return;
+    }
+    ol_read_map(r, arguments, OL_KEYS("offer", "agent"));
+    ol_read_exclusive(r, arguments.node, "offer", "agent");
+    step->agent = ol_read_agent_name(r, agent);
+}
+
+void ol_read_status(ol_reader *r, ol_entry arguments,
+                    G_GNUC_UNUSED const ol_scheduler_spec *scheduler, ol_step *step)
+{
+    if (!ol_read_map(r, arguments, OL_KEYS("task", "state", "reason", "message", "agent")))
+        return;
+    const ol_node *map = arguments.node;
+    ol_task_change *change = &step->status.change;
+    step->status.task = ol_read_name(r, ol_read_required(r, arguments, "task"));
+    change->state = (ol_task_state)ol_read_task_state(r, ol_read_required(r, arguments, "state"));
+    int reason = ol_read_enum(r, ol_entry_of(map, "reason"), "reason",
+                              &mesos__v1__task_status__reason__descriptor, "REASON_");
+    change->has_reason = reason >= 0;
+    change->reason = (Mesos__V1__TaskStatus__Reason)MAX(reason, 0);
+    change->message = ol_read_text(r, ol_entry_of(map, "message"));
+    step->agent = ol_read_agent_name(r, ol_entry_of(map, "agent"));
+}
+
+void ol_read_event(ol_reader *r, ol_entry arguments,
+                   G_GNUC_UNUSED const ol_scheduler_spec *scheduler, ol_step *step)
+{
+    step->event = ol_read_message(r, arguments, &mesos__v1__scheduler__event__descriptor);
+    if (step->event)
+        ol_read_required(r, arguments, "type");
+}
+
+void ol_read_call(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *scheduler,
+                  ol_step *step)
+{
+    bool is_known = scheduler && (scheduler->model || scheduler->command);
+    if (is_known && g_strcmp0(scheduler->model, "script") != 0)
+        ol_read_error(r, step->source,
+                      "'call' needs 'model: script'; any other scheduler makes its own calls");
+    step->call = ol_read_message(r, arguments, &mesos__v1__scheduler__call__descriptor);
+}
