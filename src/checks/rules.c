@@ -1,0 +1,191 @@
+/* Hands each record to the watch of the scheduler that it concerns, and bounds the run-on. */
+#include "checks/rules/watch.h"
+
+/* How long a new master waits for an agent, and a scheduler may take to find a master. */
+#define AGENT_WAIT (10 * OL_MINUTE)
+#define RECONNECT_TIME (2 * OL_MINUTE)
+
+static ol_watch *watch_at(ol_rules *rules, size_t index)
+{
+    while (rules->watches->len <= index)
+        g_ptr_array_add(rules->watches, ol_watch_new(rules));
+    ol_watch *watch = rules->watches->pdata[index];
+    if (!watch->driver && index < ol_world_n_drivers(rules->world))
+        ol_watch_bind(watch, ol_world_driver(rules->world, index));
+    return watch;
+}
+
+static ol_topics topic_of(const ol_record *record)
+{
+    if (record->kind == OL_RECORD_CALL)
+        return (unsigned)record->call->type < 24 ? UINT64_C(1) << record->call->type : 0;
+    if (record->kind == OL_RECORD_EVENT && record->fate != OL_FATE_DROPPED)
+        return (unsigned)record->event->type < 16 ? UINT64_C(1) << (24 + record->event->type) : 0;
+    return UINT64_C(1) << (40 + record->kind);
+}
+
+static void tell_all(ol_rules *rules, const ol_record *record)
+{
+    for (guint i = 0; i < rules->watches->len; i++)
+        ol_watch_read(watch_at(rules, i), record, topic_of(record));
+}
+
+/* Notes how long after the step a scheduler may first hear of it. */
+static void note_effects(ol_rules *rules, const ol_step *step, ol_time now)
+{
+    const ol_master_flags *master = &rules->scenario->master;
+    ol_time until = now;
+    if ((step->kind == OL_STEP_LOSE_AGENT && step->loss == OL_LOSS_CRASH) ||
+        step->kind == OL_STEP_PARTITION_AGENT) {
+        double pings = ol_time_seconds(master->agent_ping_timeout);
+        until = ol_time_after(
+            now, ol_time_from_seconds(pings * (master->max_agent_ping_timeouts + 1.0)));
+        rules->agent_missing = true;
+    } else if (step->kind == OL_STEP_FAIL_OVER_MASTER && rules->agent_missing) {
+        until = rules->awaited_until = ol_time_after(now, AGENT_WAIT + OL_MINUTE);
+    } else if (step->kind == OL_STEP_RESTART) {
+        until = ol_time_after(now, step->restart.down);
+    }
+    rules->busy_until = MAX(rules->busy_until, until);
+}
+
+static void read_step(ol_rules *rules, const ol_record *record)
+{
+    const ol_step *step = record->step_begun.step;
+    rules->step = record->step;
+    if (!step || step->kind == OL_STEP_ADVANCE || step->kind == OL_STEP_EXPECT)
+        return;
+    note_effects(rules, step, record->time);
+    if (record->driver)
+        ol_watch_read(watch_at(rules, ol_driver_index(record->driver)), record, OL_ON(STEP));
+    else if (step->kind == OL_STEP_DEMAND)
+        ol_watch_read(watch_at(rules, 0), record, OL_ON(STEP));
+    else
+        tell_all(rules, record);
+}
+
+static void read_record(void *context, const ol_record *record)
+{
+    ol_rules *rules = context;
+    switch (record->kind) {
+    case OL_RECORD_STEP:
+        read_step(rules, record);
+        break;
+    case OL_RECORD_SETTLED:
+        rules->n_settled++;
+        if (rules->room_made && rules->watches->len > 1)
+            tell_all(rules, record);
+        rules->room_made = false;
+        break;
+    case OL_RECORD_RUN_ON:
+        rules->run_on_at = record->time;
+        tell_all(rules, record);
+        break;
+    case OL_RECORD_REASON:
+    case OL_RECORD_CONVERTED:
+    case OL_RECORD_RULE:
+        break;
+    case OL_RECORD_TASK:
+        rules->room_made |= !ol_task_state_is_live(record->moved.task->state);
+        /* fall through */
+    default:
+        if (record->driver)
+            ol_watch_read(watch_at(rules, ol_driver_index(record->driver)), record,
+                          topic_of(record));
+    }
+}
+
+static void apply_settings(ol_rules *rules, const ol_scenario *scenario)
+{
+    for (size_t rule = 0; rule < OL_N_RULES; rule++) {
+        rules->kinds[rule] = ol_rule_table[rule].kind;
+        rules->within[rule] = ol_rule_table[rule].within;
+        for (size_t i = 0; i < scenario->n_rules; i++) {
+            const ol_rule_setting *setting = &scenario->rules[i];
+            if (strcmp(setting->name, ol_rule_names[rule]) != 0)
+                continue;
+            if (setting->kind != OL_RULE_DEFAULT)
+                rules->kinds[rule] = setting->kind;
+            if (setting->has_within)
+                rules->within[rule] = setting->within;
+        }
+        if (!scenario->simulated && rule >= OL_MEETS_DEMAND)
+            rules->kinds[rule] = OL_RULE_OFF;
+    }
+    for (size_t i = 0; i < OL_N_CHECKERS; i++)
+        if (scenario->simulated || ol_checker_table[i]->judges_scripted)
+            rules->topics[i] = ol_checker_table[i]->topics;
+}
+
+ol_rules *ol_rules_new(ol_world *world, const ol_scenario *scenario, const ol_rules_config *config)
+{
+    ol_arena *arena = ol_arena_new();
+    ol_rules *rules = OL_NEW(arena, ol_rules);
+    rules->arena = arena;
+    rules->scratch = ol_arena_adopt(arena, ol_arena_new(), (GDestroyNotify)ol_arena_free);
+    rules->world = world;
+    rules->timers = ol_world_timers(world);
+    rules->scenario = scenario;
+    rules->config = *config;
+    rules->watches = ol_arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    rules->task_slots = ol_arena_array(arena, sizeof(guint));
+    rules->run_on_at = OL_NEVER;
+    apply_settings(rules, scenario);
+    ol_world_add_reader(world, (ol_trace_reader){read_record, rules});
+    return rules;
+}
+
+void ol_rules_free(ol_rules *rules)
+{
+    if (rules)
+        ol_arena_free(rules->arena);
+}
+
+/* Tasks that end by themselves can move a deadline for ever, and so can a scheduler that keeps
+ * resubscribing. The run-on follows the first for one more span, and the second for an hour. */
+static ol_time open_until(const ol_watch *watch, ol_time steps_end)
+{
+    ol_time fault_at = MAX(watch->fault_at, watch->mute_until);
+    ol_time delays = ol_time_after(watch->held_back, watch->call_delay);
+    ol_time last_start =
+        ol_time_after(ol_time_after(MAX(steps_end, watch->mute_until), delays), OL_HOUR);
+    ol_time start = ol_time_after(MIN(MAX(steps_end, fault_at), last_start), watch->held_back);
+    if (!watch->connected) {
+        ol_time until = ol_time_after(ol_time_after(fault_at, delays), RECONNECT_TIME);
+        return watch->may_return && !watch->scheduler->settle ? MIN(until, last_start) : 0;
+    }
+    ol_time until = MIN(fault_at, last_start);
+    if (watch->n_late_events > 0)
+        until = MAX(until, ol_time_after(steps_end, watch->held_back));
+    for (const ol_deadline *deadline = watch->deadlines; deadline; deadline = deadline->next) {
+        if (!deadline->is_open)
+            continue;
+        ol_time bound = ol_time_after(ol_time_after(start, deadline->span), deadline->span);
+        if (deadline->waits_for_retries)
+            bound = MAX(bound, watch->retries_until);
+        until = MAX(until, MIN(ol_deadline_due(deadline), bound));
+    }
+    return until;
+}
+
+ol_time ol_rules_open_until(ol_rules *rules)
+{
+    ol_time now = ol_world_now(rules->world);
+    ol_time steps_end = MAX(MIN(rules->run_on_at, now), rules->busy_until);
+    ol_time until = MAX(rules->busy_until, rules->held_until);
+    for (guint i = 0; i < rules->watches->len; i++) {
+        ol_time open = open_until(rules->watches->pdata[i], steps_end);
+        until = MAX(until, open);
+    }
+    return until == OL_NEVER ? now : MAX(until, now);
+}
+
+void ol_rules_finish(ol_rules *rules)
+{
+    for (guint i = 0; i < rules->watches->len; i++) {
+        const ol_watch *watch = rules->watches->pdata[i];
+        for (size_t k = 0; k < OL_N_CHECKERS; k++)
+            if (watch->checkers[k] && ol_checker_table[k]->finish)
+                ol_checker_table[k]->finish(watch->checkers[k]);
+    }
+}

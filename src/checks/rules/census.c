@@ -1,0 +1,181 @@
+#include "checks/rules/watch.h"
+#include "mesos/offer.h"
+#include "support/glob.h"
+
+enum { LONGEST_PREFIX = 63 };
+
+static GPtrArray *new_list(ol_arena *arena)
+{
+    return ol_arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+void ol_census_init(ol_census *census, ol_watch *watch)
+{
+    *census = (ol_census){.watch = watch,
+                          .live = ol_arena_array(watch->arena, sizeof(ol_live_task)),
+                          .by_prefix = ol_key_table(watch->arena),
+                          .stated = new_list(watch->arena),
+                          .listed = new_list(watch->arena)};
+}
+
+static ol_tally *find_or_add(ol_census *census, const char *match)
+{
+    size_t length = MIN(strcspn(match, "*?"), LONGEST_PREFIX);
+    ol_key prefix = OL_KEY_EMPTY;
+    for (size_t i = 0; i < length; i++)
+        prefix = ol_key_add(prefix, (unsigned char)match[i]);
+    ol_tally *first = g_hash_table_lookup(census->by_prefix, OL_KEY(prefix));
+    for (ol_tally *tally = first; tally; tally = tally->same_prefix)
+        if (strcmp(tally->match, match) == 0)
+            return tally;
+
+    ol_arena *arena = census->watch->arena;
+    ol_tally *tally = OL_NEW(arena, ol_tally);
+    tally->match = ol_arena_strdup(arena, match);
+    tally->pattern = ol_glob_compile(arena, match);
+    tally->same_prefix = first;
+    g_hash_table_insert(census->by_prefix, OL_KEY(prefix), tally);
+    census->prefix_lengths |= UINT64_C(1) << length;
+    census->is_stale = true;
+    return tally;
+}
+
+/* Counts the name in each tally that matches it, and gives the most specific of them, or NULL. */
+static ol_tally *count(ol_census *census, const char *name, int change)
+{
+    ol_tally *best = NULL;
+    ol_key prefix = OL_KEY_EMPTY;
+    const char *rest = name;
+    for (uint64_t lengths = census->prefix_lengths; lengths != 0; lengths >>= 1) {
+        ol_tally *tally =
+            lengths & 1 ? g_hash_table_lookup(census->by_prefix, OL_KEY(prefix)) : NULL;
+        for (; tally; tally = tally->same_prefix) {
+            if (!g_pattern_spec_match_string(tally->pattern, name))
+                continue;
+            tally->n_live += (uint64_t)change;
+            if (!best || strlen(tally->match) >= strlen(best->match))
+                best = tally;
+        }
+        if (!*rest)
+            break;
+        prefix = ol_key_add(prefix, (unsigned char)*rest++);
+    }
+    if (best)
+        best->n_own += (uint64_t)change;
+    return best;
+}
+
+static void zero_counts(G_GNUC_UNUSED gpointer prefix, gpointer first, G_GNUC_UNUSED gpointer data)
+{
+    for (ol_tally *tally = first; tally; tally = tally->same_prefix)
+        tally->n_live = tally->n_own = 0;
+}
+
+static void recount(ol_census *census)
+{
+    g_hash_table_foreach(census->by_prefix, zero_counts, NULL);
+    for (guint i = 0; i < census->live->len; i++)
+        count(census, g_array_index(census->live, ol_live_task, i).name, 1);
+    census->is_stale = false;
+}
+
+void ol_census_move(ol_census *census, const ol_task_view *task)
+{
+    GArray *slots = census->watch->rules->task_slots, *live = census->live;
+    if (task->serial >= slots->len)
+        g_array_set_size(slots, task->serial + 256);
+    guint *slot = &g_array_index(slots, guint, task->serial);
+    if (ol_task_state_is_live(task->state) == (*slot != 0))
+        return;
+
+    if (*slot == 0) {
+        ol_live_task added = {ol_arena_strdup(census->watch->arena, task->name),
+                              ol_key_of(task->id), ol_key_of(task->agent_id), task->serial};
+        g_array_append_val(live, added);
+        *slot = live->len;
+        count(census, task->name, 1);
+        return;
+    }
+    g_array_index(slots, guint, g_array_index(live, ol_live_task, live->len - 1).serial) = *slot;
+    g_array_remove_index_fast(live, *slot - 1);
+    *slot = 0;
+    ol_tally *tally = count(census, task->name, -1);
+    if (tally && tally->is_stated && task->state == OL_TASK(FINISHED))
+        tally->n_finished++;
+}
+
+void ol_census_state(ol_census *census, const ol_work *demand)
+{
+    ol_tally *tally = find_or_add(census, demand->name ? demand->name : "*");
+    if (!tally->is_stated)
+        g_ptr_array_add(census->stated, tally);
+    tally->is_stated = true;
+    tally->backing_off = false;
+    tally->n_wanted = demand->instances;
+    tally->n_finished = 0;
+    tally->needs = (ol_needs){demand->cpus, demand->mem, demand->disk, demand->gpus, demand->ports};
+}
+
+static void raise_need(double *need, const ol_task_info *task, const char *name)
+{
+    double taken = ol_resources_sum(OL_RESOURCES(task), name);
+    if (task->executor)
+        taken += ol_resources_sum(OL_RESOURCES(task->executor), name);
+    *need = MAX(*need, taken);
+}
+
+void ol_census_learn(ol_census *census, const ol_task_info *task)
+{
+    ol_tally *tally = task->name ? count(census, task->name, 0) : NULL;
+    if (!tally || !tally->is_stated)
+        return;
+    raise_need(&tally->needs.cpus, task, "cpus");
+    raise_need(&tally->needs.mem, task, "mem");
+    raise_need(&tally->needs.disk, task, "disk");
+}
+
+static bool states_its_own(const ol_watch *watch)
+{
+    return watch->scheduler && watch->scheduler->demands;
+}
+
+bool ol_census_has_demand(const ol_census *census)
+{
+    return census->stated->len > 0 || states_its_own(census->watch);
+}
+
+static void list_own_demands(ol_census *census, void *self)
+{
+    const ol_watch *watch = census->watch;
+    ol_demand *demands = NULL;
+    ol_arena_reset(watch->rules->scratch);
+    size_t n = watch->scheduler->demands(self, watch->rules->scratch, &demands);
+    for (size_t i = 0; i < n; i++) {
+        ol_tally *tally = find_or_add(census, demands[i].match);
+        if (tally->is_stated)
+            continue;
+        if (tally->taken != census->n_taken) {
+            tally->taken = census->n_taken;
+            tally->n_wanted = 0;
+            tally->backing_off = false;
+            g_ptr_array_add(census->listed, tally);
+        }
+        /* Of two demands with one glob there is no telling which is short, so neither counts. */
+        tally->backing_off |= demands[i].backing_off || tally->n_wanted > 0;
+        tally->n_wanted += demands[i].instances;
+        tally->key = demands[i].key;
+    }
+}
+
+const GPtrArray *ol_census_take(ol_census *census)
+{
+    census->n_taken++;
+    g_ptr_array_set_size(census->listed, 0);
+    g_ptr_array_extend(census->listed, census->stated, NULL, NULL);
+    void *self = states_its_own(census->watch) ? ol_driver_self(census->watch->driver) : NULL;
+    if (self)
+        list_own_demands(census, self);
+    if (census->is_stale)
+        recount(census);
+    return census->listed;
+}

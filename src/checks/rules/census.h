@@ -1,0 +1,69 @@
+/* One scheduler's live tasks, as the master sees them, counted against what it was asked for. */
+#ifndef OL_CHECKS_RULES_CENSUS_H
+#define OL_CHECKS_RULES_CENSUS_H
+
+#include "checks/rules/rule.h"
+
+typedef struct {
+    const char *name;
+    ol_key id, agent;
+    uint32_t serial;
+} ol_live_task;
+
+/* What one instance of a `demand` step takes. */
+typedef struct {
+    double cpus, mem, disk, gpus;
+    uint32_t ports;
+} ol_needs;
+
+/* The demand for the tasks that one glob matches, and how far it is met. */
+typedef struct ol_tally {
+    const char *match;
+    GPatternSpec *pattern;
+    struct ol_tally *same_prefix;
+    uint64_t n_wanted;
+    uint64_t n_live;
+    uint64_t n_own;      /* Live, and matched by no glob that is more specific. */
+    uint64_t n_finished; /* Since a `demand` step stated it: they need not be replaced. */
+    bool is_stated;      /* By a `demand` step, and not by the scheduler. */
+    ol_needs needs;      /* If it is stated. */
+    const void *key;     /* If not: for the scheduler's `fits`. */
+    bool backing_off;
+    uint64_t taken; /* The census that last listed it. */
+} ol_tally;
+
+typedef struct {
+    ol_watch *watch;
+    GArray *live;            /* Of ol_live_task, in no order. */
+    GHashTable *by_prefix;   /* Tallies, by the key of their glob's text before any wildcard. */
+    uint64_t prefix_lengths; /* A bit for each length in use. */
+    GPtrArray *stated, *listed;
+    bool is_stale; /* There are tallies that have not counted the older tasks. */
+    uint64_t n_taken;
+} ol_census;
+
+void ol_census_init(ol_census *census, ol_watch *watch);
+void ol_census_move(ol_census *census, const ol_task_view *task);
+void ol_census_state(ol_census *census, const ol_work *demand);
+
+/* Raises stated needs to what the scheduler really launches, executor included. */
+void ol_census_learn(ol_census *census, const ol_task_info *task);
+
+/* Whether anything says what the scheduler should be running. */
+bool ol_census_has_demand(const ol_census *census);
+
+/* The present demands, as ol_tally, valid until a hook of the scheduler runs. */
+const GPtrArray *ol_census_take(ol_census *census);
+
+static inline bool ol_tally_is_short(const ol_tally *tally)
+{
+    return tally->n_live + tally->n_finished < tally->n_wanted;
+}
+
+static inline bool ol_task_state_is_live(ol_task_state state)
+{
+    return state == OL_TASK(RUNNING) || state == OL_TASK(STARTING) || state == OL_TASK(STAGING) ||
+           state == OL_TASK(KILLING);
+}
+
+#endif

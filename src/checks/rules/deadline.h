@@ -1,0 +1,72 @@
+/* Deadlines, and debts that fall due in the order in which they were incurred. A deadline runs only
+ * while the scheduler is connected, and starts anew when a fault reaches it. Moving or closing one
+ * touches no timer: a timer that fires early sets itself again, or does nothing. */
+#ifndef OL_CHECKS_RULES_DEADLINE_H
+#define OL_CHECKS_RULES_DEADLINE_H
+
+#include "checks/rules/rule.h"
+
+typedef struct ol_deadline ol_deadline;
+
+struct ol_deadline {
+    ol_timer timer;
+    ol_deadline *next; /* Of the same watch. */
+    ol_watch *watch;
+    ol_rule_id rule;
+    ol_time since, span; /* The span is the rule's threshold, unless its owner changes it. */
+    bool is_open;
+    bool waits_for_retries;                /* After a lost message, it gets OL_RETRY_TIME. */
+    void (*passed)(ol_deadline *deadline); /* It is closed by then. May look at the master. */
+};
+
+void ol_deadline_init(ol_deadline *deadline, ol_watch *watch, ol_rule_id rule,
+                      void (*passed)(ol_deadline *deadline));
+
+/* Opens it, or moves it, to count from `since`. That of a rule that is off stays closed. */
+void ol_deadline_open(ol_deadline *deadline, ol_time since);
+
+/* OL_NEVER unless it is running. */
+ol_time ol_deadline_due(const ol_deadline *deadline);
+
+/* Something that the scheduler has yet to do about an offer, an update or a task. */
+typedef struct {
+    GList link; /* Its data is NULL once the debt is overdue. */
+    ol_key key;
+    ol_time since;
+    char subject[64];
+    union {
+        struct {
+            ol_key agent, role;
+        } offer;
+        struct {
+            ol_key agent;
+            ol_task_state state;
+            uint32_t copies, acknowledged;
+        } update;
+    };
+} ol_debt;
+
+typedef struct {
+    ol_deadline deadline; /* That of the oldest. */
+    GQueue queue;
+    GHashTable *by_key; /* Overdue debts too. */
+    GList *spare;
+    void (*overdue)(ol_watch *watch, const ol_debt *debt);
+} ol_debts;
+
+void ol_debts_init(ol_debts *debts, ol_watch *watch, ol_rule_id rule,
+                   void (*overdue)(ol_watch *watch, const ol_debt *debt));
+
+/* Incurs a debt now, in place of any with that key. */
+ol_debt *ol_debts_add(ol_debts *debts, ol_key key, const char *subject);
+ol_debt *ol_debts_find(const ol_debts *debts, ol_key key);
+/* `debt` may be NULL. */
+void ol_debts_settle(ol_debts *debts, ol_debt *debt);
+void ol_debts_forgive(ol_debts *debts);
+
+static inline bool ol_debts_any(const ol_debts *debts)
+{
+    return g_hash_table_size(debts->by_key) > 0;
+}
+
+#endif

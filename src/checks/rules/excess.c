@@ -1,0 +1,80 @@
+/* no-extra-copies. A scheduler that has sent a kill is given the time to repeat it. */
+#include "checks/rules/watch.h"
+
+typedef struct {
+    ol_watch *watch;
+    ol_deadline deadline;
+    ol_time killing_until;
+} excess;
+
+static const ol_tally *find_excess(ol_watch *watch)
+{
+    const GPtrArray *tallies = ol_census_take(&watch->census);
+    for (guint i = 0; i < tallies->len; i++) {
+        const ol_tally *tally = tallies->pdata[i];
+        if (tally->n_own > tally->n_wanted)
+            return tally;
+    }
+    return NULL;
+}
+
+static void look(ol_deadline *deadline)
+{
+    const excess *self = OL_OWNER(deadline, excess, deadline);
+    ol_watch *watch = self->watch;
+    ol_time now = ol_watch_now(watch);
+    const ol_tally *tally = find_excess(watch);
+    if (!tally || !ol_watch_is_informed(watch))
+        return;
+    if (now < self->killing_until && deadline->span < OL_RETRY_TIME) {
+        deadline->span = OL_RETRY_TIME;
+        ol_deadline_open(deadline, deadline->since);
+        return;
+    }
+    ol_blame(watch, OL_NO_EXTRA_COPIES, tally->match,
+             "%" G_GUINT64_FORMAT " tasks '%s' are live %s after the last fault or change, but the "
+             "demand is for %" G_GUINT64_FORMAT,
+             tally->n_own, tally->match,
+             ol_duration_text(now - MAX(deadline->since, watch->fault_at)).text, tally->n_wanted);
+}
+
+static void *begin(ol_watch *watch)
+{
+    excess *self = OL_NEW(watch->arena, excess);
+    self->watch = watch;
+    ol_deadline_init(&self->deadline, watch, OL_NO_EXTRA_COPIES, look);
+    self->deadline.waits_for_retries = true;
+    return self;
+}
+
+/* A launch calls for another look, but does not put off one that is coming. */
+static bool starts_clock(const excess *self, const ol_record *record)
+{
+    if (record->kind == OL_RECORD_STEP)
+        return ol_step_is_change(record->step_begun.step);
+    if (record->kind == OL_RECORD_TASK)
+        return !self->deadline.is_open && ol_task_state_is_live(record->moved.task->state);
+    return true;
+}
+
+static void read_record(void *state, const ol_record *record)
+{
+    excess *self = state;
+    ol_watch *watch = self->watch;
+    if (record->kind == OL_RECORD_CALL) {
+        self->killing_until = ol_time_after(record->time, OL_RETRY_TIME);
+    } else if (record->kind == OL_RECORD_RUN_ON) {
+        if (watch->rules->config.real_clock && !find_excess(watch))
+            self->deadline.is_open = false; /* Not worth a wait in real time. */
+    } else if (starts_clock(self, record) && ol_census_has_demand(&watch->census)) {
+        self->deadline.span = watch->rules->within[OL_NO_EXTRA_COPIES];
+        ol_deadline_open(&self->deadline, record->time);
+    }
+}
+
+const ol_checker ol_check_excess = {
+    .topics =
+        OL_ON(STEP) | OL_ON(TASK) | OL_ON(RUN_ON) | OL_ON_EVENT(SUBSCRIBED) | OL_ON_CALL(KILL),
+    .begin = begin,
+    .read = read_record,
+};

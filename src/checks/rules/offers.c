@@ -1,0 +1,215 @@
+/* valid-offers, no-dead-offers and answers-offers. An accept is judged when it is sent, by what the
+ * scheduler could know then; the verdict is given only if the master goes on to refuse it. */
+#include "checks/rules/watch.h"
+
+typedef Mesos__V1__Scheduler__Call__Accept accept_call;
+
+typedef struct {
+    ol_time time;
+    uint64_t n_settled;
+    bool rescinded; /* Otherwise it died with its stream. */
+} death;
+
+typedef struct {
+    ol_rule_id rule;
+    const char *offer, *text; /* No text: it crossed the offer's end, and is innocent. */
+} verdict;
+
+typedef struct {
+    ol_watch *watch;
+    GHashTable *dead;     /* To their deaths. */
+    GHashTable *verdicts; /* By the key of an accept's offer ids. */
+} offers;
+
+static void blame_unanswered(ol_watch *watch, const ol_debt *debt)
+{
+    ol_blame(watch, OL_ANSWERS_OFFERS, NULL,
+             "offer %s, made at %s, was neither accepted nor declined within %s", debt->subject,
+             ol_duration_text(debt->since).text,
+             ol_duration_text(watch->offers.deadline.span).text);
+}
+
+static void *begin(ol_watch *watch)
+{
+    offers *self = OL_NEW(watch->arena, offers);
+    *self = (offers){watch, ol_key_table(watch->arena), ol_key_table(watch->arena)};
+    ol_debts_init(&watch->offers, watch, OL_ANSWERS_OFFERS, blame_unanswered);
+    return self;
+}
+
+static death *new_death(const offers *self, bool rescinded)
+{
+    death *end = OL_NEW(self->watch->arena, death);
+    *end = (death){ol_watch_now(self->watch), self->watch->rules->n_settled, rescinded};
+    return end;
+}
+
+/* In real time nothing waits for the scheduler, so it is given a second to take in the news. */
+static bool is_known(const ol_watch *watch, const death *end)
+{
+    bool is_racing = watch->scheduler->settle && watch->rules->config.real_clock;
+    return watch->rules->n_settled > end->n_settled &&
+           (!is_racing || ol_watch_now(watch) - end->time >= OL_SECOND);
+}
+
+static ol_key key_of_accept(const accept_call *accept)
+{
+    ol_key key = OL_KEY_EMPTY;
+    for (size_t i = 0; i < accept->n_offer_ids; i++)
+        key = ol_key_add(key, ol_key_of(OL_ID_TEXT(accept->offer_ids[i])));
+    return key;
+}
+
+static verdict judge_missing(const offers *self, const char *id)
+{
+    ol_arena *arena = self->watch->arena;
+    const death *end = g_hash_table_lookup(self->dead, OL_KEY(ol_key_of(id)));
+    if (!end)
+        return (verdict){
+            OL_VALID_OFFERS, id,
+            ol_arena_printf(arena, "offer %s was already answered, or never made", id)};
+    if (!is_known(self->watch, end))
+        return (verdict){OL_NO_DEAD_OFFERS, id, NULL};
+    return (verdict){
+        OL_NO_DEAD_OFFERS, id,
+        ol_arena_printf(arena, "offer %s was used after %s at %s", id,
+                        end->rescinded ? "its rescind" : "a new subscription voided it",
+                        ol_duration_text(end->time).text)};
+}
+
+/* Gives a verdict without an offer if nothing is wrong, or in doubt. */
+static verdict judge(const offers *self, const accept_call *accept)
+{
+    ol_arena *arena = self->watch->arena;
+    if (accept->n_offer_ids == 0)
+        return (verdict){OL_VALID_OFFERS, "", "an accept names no offer"};
+    g_autoptr(GHashTable) named =
+        accept->n_offer_ids > 1 ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    const ol_debt *first = NULL;
+    verdict result = {0};
+    for (size_t i = 0; i < accept->n_offer_ids && !result.text; i++) {
+        const char *id = OL_ID_TEXT(accept->offer_ids[i]);
+        const ol_debt *held = ol_debts_find(&self->watch->offers, ol_key_of(id));
+        if (named && !g_hash_table_add(named, (gpointer)id))
+            result = (verdict){OL_VALID_OFFERS, id,
+                               ol_arena_printf(arena, "an accept names offer %s twice", id)};
+        else if (!held)
+            result = judge_missing(self, id);
+        else if (!first)
+            first = held;
+        else if (held->offer.agent != first->offer.agent || held->offer.role != first->offer.role)
+            result = (verdict){
+                OL_VALID_OFFERS, id,
+                ol_arena_printf(arena, "an accept pools offers %s and %s, which are for two %s",
+                                first->subject, id,
+                                held->offer.agent != first->offer.agent ? "agents" : "roles")};
+    }
+    return result;
+}
+
+static void answer(const offers *self, Mesos__V1__OfferID *const *ids, size_t n_ids, ol_fate fate)
+{
+    ol_watch *watch = self->watch;
+    for (size_t i = 0; i < n_ids; i++) {
+        ol_debt *held = ol_debts_find(&watch->offers, ol_key_of(OL_ID_TEXT(ids[i])));
+        if (held && fate == OL_FATE_DROPPED)
+            g_hash_table_insert(watch->stranded, OL_KEY(held->key), OL_KEY(held->offer.agent));
+        ol_debts_settle(&watch->offers, held);
+    }
+}
+
+static void read_accept(const offers *self, const accept_call *accept, ol_fate fate)
+{
+    ol_arena *arena = self->watch->arena;
+    verdict result = judge(self, accept);
+    if (result.offer) {
+        result.offer = ol_arena_strdup(arena, result.offer);
+        g_hash_table_insert(self->verdicts, OL_KEY(key_of_accept(accept)),
+                            ol_arena_copy(arena, &result, 1, sizeof result));
+    } else if (g_hash_table_size(self->verdicts) > 0) {
+        g_hash_table_remove(self->verdicts, OL_KEY(key_of_accept(accept)));
+    }
+    answer(self, accept->offer_ids, accept->n_offer_ids, fate);
+}
+
+static void read_refusal(const offers *self, const ol_refusal *refusal)
+{
+    if (refusal->kind != OL_REFUSED_OFFERS || !refusal->call->accept)
+        return;
+    const verdict *result =
+        g_hash_table_lookup(self->verdicts, OL_KEY(key_of_accept(refusal->call->accept)));
+    if (result && result->text && !ol_refusal_is_expected(self->watch, refusal))
+        ol_blame(self->watch, result->rule, result->offer, "%s\nthe master refused %s%s: %s",
+                 result->text, refusal->task_id ? "task " : "the accept",
+                 refusal->task_id ? refusal->task_id : "", refusal->message);
+}
+
+static void read_offers(const offers *self, const ol_record *record)
+{
+    ol_watch *watch = self->watch;
+    for (size_t i = 0; i < record->event->offers->n_offers; i++) {
+        const ol_offer *offer = record->event->offers->offers[i];
+        ol_key key = ol_key_of(offer->id->value), agent = ol_key_of(offer->agent_id->value);
+        if (record->fate == OL_FATE_DROPPED) {
+            g_hash_table_insert(watch->stranded, OL_KEY(key), OL_KEY(agent));
+            continue;
+        }
+        ol_debt *held = ol_debts_add(&watch->offers, key, offer->id->value);
+        held->offer.agent = agent;
+        held->offer.role = ol_key_of(offer->allocation_info ? offer->allocation_info->role : NULL);
+        if (g_hash_table_size(self->dead) > 0)
+            g_hash_table_remove(self->dead, OL_KEY(key));
+    }
+}
+
+static void read_rescind(const offers *self, const ol_record *record)
+{
+    ol_watch *watch = self->watch;
+    ol_key key = ol_key_of(record->event->rescind->offer_id->value);
+    g_hash_table_remove(watch->stranded, OL_KEY(key));
+    ol_debt *held = ol_debts_find(&watch->offers, key);
+    if (!held || record->fate == OL_FATE_DROPPED)
+        return;
+    g_hash_table_insert(self->dead, OL_KEY(key), new_death(self, true));
+    ol_debts_settle(&watch->offers, held);
+}
+
+static void void_all(const offers *self)
+{
+    ol_watch *watch = self->watch;
+    death *end = new_death(self, false);
+    GHashTableIter held;
+    g_hash_table_iter_init(&held, watch->offers.by_key);
+    for (gpointer key; g_hash_table_iter_next(&held, &key, NULL);)
+        g_hash_table_insert(self->dead, key, end);
+    ol_debts_forgive(&watch->offers);
+    g_hash_table_remove_all(watch->stranded);
+}
+
+static void read_record(void *state, const ol_record *record)
+{
+    const offers *self = state;
+    if (record->kind == OL_RECORD_REFUSED) {
+        read_refusal(self, record->refusal);
+    } else if (record->kind == OL_RECORD_CALL) {
+        const ol_call *call = record->call;
+        if (call->type == OL_CALL(ACCEPT) && call->accept)
+            read_accept(self, call->accept, record->fate);
+        else if (call->type == OL_CALL(DECLINE) && call->decline)
+            answer(self, call->decline->offer_ids, call->decline->n_offer_ids, record->fate);
+    } else if (record->event->offers) {
+        read_offers(self, record);
+    } else if (record->event->rescind) {
+        read_rescind(self, record);
+    } else if (record->event->subscribed && record->fate != OL_FATE_DROPPED) {
+        void_all(self);
+    }
+}
+
+const ol_checker ol_check_offers = {
+    .topics = OL_ON_EVENT(OFFERS) | OL_ON_EVENT(RESCIND) | OL_ON_EVENT(SUBSCRIBED) |
+              OL_ON_LOST_EVENT | OL_ON_CALL(ACCEPT) | OL_ON_CALL(DECLINE) | OL_ON(REFUSED),
+    .judges_scripted = true,
+    .begin = begin,
+    .read = read_record,
+};

@@ -1,0 +1,120 @@
+/* backs-off. Nothing on the wire says which task another replaces, so a launch is taken to replace
+ * the oldest failure among tasks whose names differ only in a final number or uuid. */
+#include "checks/rules/watch.h"
+
+enum { FAILURES_JUDGED = 10, QUICK_IN_A_ROW = 3, UUID_DIGITS = 32 };
+
+/* A task that has run this long was not failing over and over. */
+#define HEALTHY_TIME OL_MINUTE
+
+/* A task and its replacements. */
+typedef struct {
+    GList link;
+    uint32_t n_failures, n_quick;
+    ol_time early_wait; /* The longer of the waits after its first two failures. */
+    ol_time since;      /* Its latest launch or failure. */
+} lineage;
+
+typedef struct {
+    ol_watch *watch;
+    GHashTable *waiting; /* Queues of failed lineages, by the key of a name's stem. */
+    GHashTable *running; /* Relaunched lineages, by the serial of their task. */
+} relaunches;
+
+static void *begin(ol_watch *watch)
+{
+    relaunches *self = OL_NEW(watch->arena, relaunches);
+    *self = (relaunches){watch, ol_key_table(watch->arena), ol_key_table(watch->arena)};
+    return self;
+}
+
+static size_t length_without(const char *name, const char *final_characters)
+{
+    size_t length = strlen(name);
+    while (length > 0 && strchr(final_characters, name[length - 1]))
+        length--;
+    return length;
+}
+
+static ol_key key_of_stem(const char *name)
+{
+    size_t length = length_without(name, "0123456789abcdef-");
+    if (strlen(name) - length < UUID_DIGITS)
+        length = length_without(name, "0123456789");
+    ol_key key = OL_KEY_EMPTY;
+    for (size_t i = 0; i < length; i++)
+        key = ol_key_add(key, (unsigned char)name[i]);
+    return key;
+}
+
+static void keep_running(ol_watch *watch, const lineage *line, ol_time span)
+{
+    if (!watch->hidden_timers && watch->breaches[OL_BACKS_OFF].n == 0 &&
+        line->n_failures <= FAILURES_JUDGED + QUICK_IN_A_ROW)
+        ol_watch_keep_running(watch, OL_BACKS_OFF, span, (FAILURES_JUDGED + 5) * HEALTHY_TIME);
+}
+
+static void read_failure(const relaunches *self, const ol_task_view *task, lineage *line,
+                         ol_time now)
+{
+    ol_watch *watch = self->watch;
+    if (!line)
+        line = OL_NEW(watch->arena, lineage);
+    else if (now - line->since >= HEALTHY_TIME)
+        *line = (lineage){0};
+    line->since = now;
+    line->link.data = line;
+    watch->failure_streak = ++line->n_failures;
+
+    ol_key stem = key_of_stem(task->name);
+    GQueue *queue = g_hash_table_lookup(self->waiting, OL_KEY(stem));
+    if (!queue) {
+        queue = OL_NEW(watch->arena, GQueue);
+        g_hash_table_insert(self->waiting, OL_KEY(stem), queue);
+    }
+    g_queue_push_tail_link(queue, &line->link);
+    keep_running(watch, line, watch->rules->within[OL_BACKS_OFF]);
+}
+
+static void read_launch(const relaunches *self, const ol_task_view *task, ol_time now)
+{
+    ol_watch *watch = self->watch;
+    GQueue *queue = g_hash_table_lookup(self->waiting, OL_KEY(key_of_stem(task->name)));
+    if (!queue || queue->length == 0)
+        return;
+    lineage *line = g_queue_pop_head_link(queue)->data;
+    g_hash_table_insert(self->running, GUINT_TO_POINTER(task->serial), line);
+
+    ol_time wait = now - line->since;
+    line->since = now;
+    if (line->n_failures <= 2)
+        line->early_wait = MAX(line->early_wait, wait);
+    ol_time growth = wait - line->early_wait - line->early_wait / 2;
+    bool is_quick = wait < watch->rules->within[OL_BACKS_OFF] &&
+                    growth <= watch->rules->scenario->master.allocation_interval;
+    line->n_quick = is_quick ? line->n_quick + 1 : 0;
+    if (line->n_failures >= FAILURES_JUDGED && line->n_quick >= QUICK_IN_A_ROW &&
+        !watch->hidden_timers)
+        ol_blame(watch, OL_BACKS_OFF, NULL,
+                 "task %s was launched only %s after failure number %u in a row", task->name,
+                 ol_duration_text(wait).text, line->n_failures);
+    if (is_quick && !(watch->rules->config.real_clock && line->n_failures < 2))
+        keep_running(watch, line, watch->rules->config.real_clock ? OL_SECOND : HEALTHY_TIME);
+}
+
+static void read_record(void *state, const ol_record *record)
+{
+    const relaunches *self = state;
+    const ol_task_view *task = record->moved.task;
+    if (task->state != OL_TASK(FAILED) && g_hash_table_size(self->waiting) == 0)
+        return;
+    gpointer line = NULL;
+    if (record->moved.is_new)
+        read_launch(self, task, record->time);
+    else if (!ol_task_state_is_live(task->state))
+        g_hash_table_steal_extended(self->running, GUINT_TO_POINTER(task->serial), NULL, &line);
+    if (task->state == OL_TASK(FAILED))
+        read_failure(self, task, line, record->time);
+}
+
+const ol_checker ol_check_relaunches = {.topics = OL_ON(TASK), .begin = begin, .read = read_record};

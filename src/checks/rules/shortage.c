@@ -1,0 +1,247 @@
+/* meets-demand. A task counts from its launch, since how long it takes to start is not the
+ * scheduler's doing. */
+#include "checks/rules/watch.h"
+#include "master/inspect.h"
+#include "mesos/offer.h"
+
+typedef struct {
+    ol_watch *watch;
+    ol_deadline deadline;
+    ol_deadline glance; /* Comes sooner, to see whether the scheduler is backing off. */
+    ol_time within;
+    ol_time changed_at, offered_at, refusing_until;
+    bool is_wanting; /* It was short at the last look, and nothing fitted. */
+    bool is_suspect; /* It was short at the last look, and something fitted. */
+} shortage;
+
+static int64_t thousandths(double amount)
+{
+    return amount < 9e15 ? llround(amount * 1000) : INT64_MAX;
+}
+
+/* Whether the offer has that much, summed over its reservations. Ranges count their members. */
+static bool has_enough(const ol_offer *offer, const char *name, double amount)
+{
+    int64_t lacking = thousandths(amount);
+    for (size_t i = 0; i < offer->n_resources && lacking > 0; i++) {
+        const ol_resource *resource = offer->resources[i];
+        if (strcmp(resource->name, name) != 0 || resource->revocable || resource->disk)
+            continue;
+        if (resource->scalar)
+            lacking -= thousandths(resource->scalar->value);
+        for (size_t k = 0; resource->ranges && k < resource->ranges->n_range && lacking > 0; k++) {
+            const Mesos__V1__Value__Range *range = resource->ranges->range[k];
+            lacking -= thousandths((double)(range->end - range->begin) + 1);
+        }
+    }
+    return lacking <= 0;
+}
+
+static bool fits(const ol_watch *watch, const ol_tally *tally, const ol_offer *offer)
+{
+    if (!tally->is_stated)
+        return watch->scheduler->fits &&
+               watch->scheduler->fits(ol_driver_self(watch->driver), tally->key, offer);
+    const ol_needs *needs = &tally->needs;
+    return !offer->unavailability && has_enough(offer, "cpus", needs->cpus) &&
+           has_enough(offer, "mem", needs->mem) && has_enough(offer, "disk", needs->disk) &&
+           has_enough(offer, "gpus", needs->gpus) && has_enough(offer, "ports", needs->ports);
+}
+
+typedef struct {
+    const ol_watch *watch;
+    GPtrArray *short_ones;
+    GHashTable *out_of_reach; /* Agents with an offer that went astray. */
+    const ol_tally *found;
+    GString *room;
+} search;
+
+static bool try_offer(void *context, const ol_offer *offer)
+{
+    search *query = context;
+    if (g_hash_table_contains(query->out_of_reach, OL_KEY(ol_key_of(offer->agent_id->value))))
+        return true;
+    for (guint i = 0; i < query->short_ones->len; i++) {
+        if (!fits(query->watch, query->short_ones->pdata[i], offer))
+            continue;
+        query->found = query->short_ones->pdata[i];
+        g_string_printf(query->room, "agent %s has room\nfree there: ", offer->agent_id->value);
+        ol_resources_write(query->room, OL_RESOURCES(offer));
+        return false;
+    }
+    return true;
+}
+
+static void add_agent(G_GNUC_UNUSED gpointer offer, gpointer agent, gpointer agents)
+{
+    g_hash_table_add(agents, agent);
+}
+
+static void restart(shortage *self, ol_time now)
+{
+    if (!ol_census_has_demand(&self->watch->census))
+        return;
+    if (self->deadline.is_open && self->changed_at == now && !self->is_suspect)
+        return;
+    self->changed_at = now;
+    self->is_suspect = false;
+    self->deadline.span = self->within;
+    ol_deadline_open(&self->deadline, now);
+    if (self->watch->scheduler && self->watch->scheduler->demands)
+        ol_deadline_open(&self->glance, now);
+}
+
+/* Picks the demands that are short, and starts the clock again if one of them is backing off. */
+static void list_short(shortage *self, GPtrArray *short_ones)
+{
+    const GPtrArray *tallies = ol_census_take(&self->watch->census);
+    for (guint i = 0; i < tallies->len; i++) {
+        ol_tally *tally = tallies->pdata[i];
+        if (!ol_tally_is_short(tally))
+            continue;
+        if (tally->backing_off) {
+            g_ptr_array_set_size(short_ones, 0);
+            restart(self, ol_watch_now(self->watch));
+            return;
+        }
+        g_ptr_array_add(short_ones, tally);
+    }
+}
+
+static void glance(ol_deadline *deadline)
+{
+    g_autoptr(GPtrArray) short_ones = g_ptr_array_new();
+    list_short(OL_OWNER(deadline, shortage, glance), short_ones);
+}
+
+/* A `demand` step cannot say when a framework is backing off from a task that keeps failing. */
+static bool may_be_backing_off(shortage *self, const ol_tally *tally)
+{
+    if (!tally->is_stated || self->watch->failure_streak < 2)
+        return false;
+    if (self->watch->hidden_timers || self->deadline.span >= OL_RETRY_TIME)
+        return self->watch->hidden_timers;
+    self->deadline.span = OL_RETRY_TIME;
+    ol_deadline_open(&self->deadline, self->changed_at);
+    return true;
+}
+
+/* Others may have been offered the room first, or have only just let go of it. */
+static bool may_be_outranked(shortage *self)
+{
+    const ol_watch *watch = self->watch;
+    if (ol_world_n_drivers(watch->rules->world) == 1)
+        return false;
+    if (!watch->suppressed && MAX(self->offered_at, self->refusing_until) <= self->changed_at)
+        return true;
+    if (self->is_suspect)
+        return false;
+    self->is_suspect = true;
+    ol_deadline_open(&self->deadline, ol_watch_now(watch));
+    return true;
+}
+
+static void look(ol_deadline *deadline)
+{
+    shortage *self = OL_OWNER(deadline, shortage, deadline);
+    ol_watch *watch = self->watch;
+    g_autoptr(GPtrArray) short_ones = g_ptr_array_new();
+    list_short(self, short_ones);
+    self->is_wanting = short_ones->len > 0;
+    if (!self->is_wanting || !ol_watch_is_informed(watch))
+        return;
+
+    g_autoptr(GHashTable) out_of_reach = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) room = g_string_new(NULL);
+    g_hash_table_foreach(watch->stranded, add_agent, out_of_reach);
+    search query = {watch, short_ones, out_of_reach, NULL, room};
+    ol_master_visit_free(ol_world_master(watch->rules->world), watch->framework_id, try_offer,
+                         &query);
+    const ol_tally *tally = query.found;
+    if (!tally || may_be_backing_off(self, tally) || may_be_outranked(self))
+        return;
+    ol_time waited = ol_watch_now(watch) - MAX(self->changed_at, watch->fault_at);
+    ol_blame(watch, OL_MEETS_DEMAND, tally->match,
+             "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " tasks '%s' are running %s after the "
+             "last fault or change, though %s%s",
+             tally->n_live, tally->n_wanted, tally->match, ol_duration_text(waited).text, room->str,
+             watch->suppressed ? "\nthe scheduler has suppressed its offers" : "");
+}
+
+static void *begin(ol_watch *watch)
+{
+    shortage *self = OL_NEW(watch->arena, shortage);
+    self->watch = watch;
+    ol_deadline_init(&self->deadline, watch, OL_MEETS_DEMAND, look);
+    ol_deadline_init(&self->glance, watch, OL_MEETS_DEMAND, glance);
+    self->deadline.waits_for_retries = true;
+    self->glance.span = MAX(self->deadline.span / 4, OL_SECOND);
+    /* A slow allocator is not the scheduler's doing either. */
+    ol_time interval = watch->rules->scenario->master.allocation_interval;
+    self->within = ol_time_after(self->deadline.span, interval > OL_SECOND ? interval : 0);
+    return self;
+}
+
+static void read_call(shortage *self, const ol_record *record)
+{
+    const ol_call *call = record->call;
+    ol_census *census = &self->watch->census;
+    ol_time until = ol_time_after(record->time, ol_call_refuses_for(call));
+    self->refusing_until = call->type == OL_CALL(REVIVE) ? 0 : MAX(self->refusing_until, until);
+    if (!call->accept || census->stated->len == 0)
+        return;
+    for (size_t i = 0; i < call->accept->n_operations; i++) {
+        const Mesos__V1__Offer__Operation__Launch *launch = call->accept->operations[i]->launch;
+        for (size_t k = 0; launch && k < launch->n_task_infos; k++)
+            ol_census_learn(census, launch->task_infos[k]);
+    }
+}
+
+/* In real time, a run does not wait out the deadline of a demand that is met. */
+static void close_if_met(shortage *self)
+{
+    const GPtrArray *tallies = ol_census_take(&self->watch->census);
+    for (guint i = 0; i < tallies->len; i++)
+        if (ol_tally_is_short(tallies->pdata[i]))
+            return;
+    self->deadline.is_open = self->glance.is_open = false;
+}
+
+static bool is_change(const shortage *self, const ol_record *record)
+{
+    switch (record->kind) {
+    case OL_RECORD_STEP:
+        return ol_step_is_change(record->step_begun.step);
+    case OL_RECORD_TASK:
+        return !ol_task_state_is_live(record->moved.task->state);
+    case OL_RECORD_SETTLED:
+        return self->is_wanting || self->deadline.is_open;
+    default:
+        /* The end of a task that the master refused changes nothing, or a loop would escape. */
+        return !record->event->update || (ol_record_reports_end(record) &&
+                                          record->event->update->status->state != OL_TASK(ERROR));
+    }
+}
+
+static void read_record(void *state, const ol_record *record)
+{
+    shortage *self = state;
+    if (record->kind == OL_RECORD_CALL) {
+        read_call(self, record);
+    } else if (record->kind == OL_RECORD_RUN_ON) {
+        if (self->watch->rules->config.real_clock)
+            close_if_met(self);
+    } else if (record->kind == OL_RECORD_EVENT && record->event->type == OL_EVENT(OFFERS)) {
+        self->offered_at = record->time;
+    } else if (is_change(self, record)) {
+        restart(self, record->time);
+    }
+}
+
+const ol_checker ol_check_shortage = {
+    .topics = OL_ON(STEP) | OL_ON(TASK) | OL_ON(RUN_ON) | OL_ON_ROOM_MADE | OL_ON_EVENT(UPDATE) |
+              OL_ON_EVENT(SUBSCRIBED) | OL_ON_EVENT(FAILURE) | OL_ON_EVENT(OFFERS) |
+              OL_ON_CALL(ACCEPT) | OL_ON_CALL(DECLINE) | OL_ON_CALL(REVIVE),
+    .begin = begin,
+    .read = read_record,
+};

@@ -1,0 +1,243 @@
+#include "checks/rules/watch.h"
+
+ol_watch *ol_watch_new(ol_rules *rules)
+{
+    ol_watch *watch = OL_NEW(rules->arena, ol_watch);
+    watch->rules = rules;
+    watch->arena = rules->arena;
+    watch->misreported = ol_key_table(watch->arena);
+    watch->overtakers = ol_key_table(watch->arena);
+    watch->stranded = ol_key_table(watch->arena);
+    ol_census_init(&watch->census, watch);
+    for (size_t i = 0; i < OL_N_CHECKERS; i++)
+        if (rules->topics[i] != 0)
+            watch->checkers[i] = ol_checker_table[i]->begin(watch);
+    return watch;
+}
+
+void ol_watch_bind(ol_watch *watch, ol_driver *driver)
+{
+    watch->driver = driver;
+    watch->scheduler = ol_driver_scheduler(driver);
+    watch->hidden_timers = watch->scheduler->settle && !watch->rules->config.real_clock;
+}
+
+bool ol_watch_is_informed(const ol_watch *watch)
+{
+    return g_hash_table_size(watch->misreported) == 0 &&
+           !(watch->hidden_timers && watch->retries_until > 0);
+}
+
+void ol_watch_keep_running(ol_watch *watch, ol_rule_id rule, ol_time span, ol_time at_most)
+{
+    ol_rules *rules = watch->rules;
+    if (rules->kinds[rule] == OL_RULE_OFF)
+        return;
+    ol_time bound = ol_time_after(MAX(rules->run_on_at, rules->busy_until), at_most);
+    ol_time until = MIN(ol_time_after(ol_watch_now(watch), span), bound);
+    rules->held_until = MAX(rules->held_until, until);
+}
+
+bool ol_step_is_change(const ol_step *step)
+{
+    switch (step->kind) {
+    case OL_STEP_ADVANCE:
+    case OL_STEP_CALL:
+    case OL_STEP_DELAY:
+    case OL_STEP_DROP:
+    case OL_STEP_DUPLICATE:
+    case OL_STEP_EXPECT:
+    case OL_STEP_REPEAT:
+    case OL_STEP_SNAPSHOT:
+        return false;
+    default:
+        return true;
+    }
+}
+
+bool ol_record_reports_end(const ol_record *record)
+{
+    return record->kind == OL_RECORD_EVENT && record->event->update &&
+           !ol_task_state_is_live(record->event->update->status->state);
+}
+
+ol_time ol_call_refuses_for(const ol_call *call)
+{
+    const Mesos__V1__Filters *filters = call->decline  ? call->decline->filters
+                                        : call->accept ? call->accept->filters
+                                                       : NULL;
+    bool is_given = filters && filters->has_refuse_seconds && filters->refuse_seconds >= 0;
+    return is_given ? ol_time_from_seconds(filters->refuse_seconds) : 5 * OL_SECOND;
+}
+
+static void note_fault(ol_watch *watch, ol_time at)
+{
+    watch->fault_at = MAX(watch->fault_at, at);
+}
+
+static void note_loss(ol_watch *watch, ol_time at)
+{
+    note_fault(watch, at);
+    watch->retries_until = ol_time_after(MAX(watch->fault_at, watch->mute_until), OL_RETRY_TIME);
+}
+
+static void resume_deadlines(ol_watch *watch)
+{
+    for (ol_deadline *deadline = watch->deadlines; deadline; deadline = deadline->next)
+        if (deadline->is_open)
+            ol_deadline_open(deadline, deadline->since);
+}
+
+/* An update from an agent comes again, and the lack of an answer to a launch or a reconcile can be
+ * noticed. The master's own news is sent once. */
+static bool is_unprompted_news(const ol_task_status *status)
+{
+    bool is_answer = status->has_reason && (status->reason == OL_REASON(RECONCILIATION) ||
+                                            status->reason == OL_REASON(INVALID_OFFERS));
+    return !status->has_uuid && !is_answer;
+}
+
+/* A delay holds back one event and lets the next ones pass; a silence keeps their order. */
+static bool was_held_alone(const ol_watch *watch, const ol_record *record)
+{
+    return record->fate == OL_FATE_DELAYED && watch->n_late_events > 0 &&
+           record->time != watch->mute_until;
+}
+
+static void read_update(ol_watch *watch, const ol_record *record)
+{
+    const ol_task_status *status = record->event->update->status;
+    if (is_unprompted_news(status) && status->state != OL_TASK(ERROR))
+        note_fault(watch, record->time);
+    if (record->fate == OL_FATE_DELIVERED && watch->n_late_events == 0 &&
+        g_hash_table_size(watch->misreported) == 0)
+        return;
+
+    gpointer task = OL_KEY(ol_key_of(status->task_id->value));
+    if (record->fate == OL_FATE_DROPPED) {
+        if (is_unprompted_news(status))
+            g_hash_table_add(watch->misreported, task);
+    } else if (record->fate == OL_FATE_DELAYED && !status->has_uuid &&
+               g_hash_table_contains(watch->overtakers, task)) {
+        g_hash_table_add(watch->misreported, task);
+    } else if (record->fate == OL_FATE_DELIVERED) {
+        g_hash_table_remove(watch->misreported, task);
+        if (watch->n_late_events > 0)
+            g_hash_table_add(watch->overtakers, task);
+    }
+}
+
+static void read_event(ol_watch *watch, const ol_record *record)
+{
+    const ol_event *event = record->event;
+    if (event->update)
+        read_update(watch, record);
+    if (record->fate == OL_FATE_DROPPED) {
+        note_loss(watch, record->time);
+        return;
+    }
+    if (record->fate != OL_FATE_DELIVERED)
+        note_fault(watch, record->time);
+    if (record->fate == OL_FATE_DELAYED && !watch->hidden_timers)
+        note_loss(watch, record->time);
+    if (was_held_alone(watch, record) && --watch->n_late_events == 0) {
+        watch->held_back = 0;
+        g_hash_table_remove_all(watch->overtakers);
+        resume_deadlines(watch);
+    }
+
+    if (event->subscribed) {
+        watch->connected = true;
+        watch->framework_id = ol_arena_strdup(watch->arena, event->subscribed->framework_id->value);
+        g_hash_table_remove_all(watch->misreported);
+        note_fault(watch, record->time);
+        resume_deadlines(watch);
+    } else if (event->failure && !event->failure->executor_id) {
+        /* A new master gives up on an agent without a word about its tasks. */
+        if (record->time <= ol_time_after(watch->rules->awaited_until, watch->held_back) &&
+            watch->rules->awaited_until > 0)
+            note_loss(watch, record->time);
+        else
+            note_fault(watch, record->time);
+    }
+}
+
+static void read_call(ol_watch *watch, const ol_record *record)
+{
+    const ol_call *call = record->call;
+    if (record->fate == OL_FATE_DROPPED)
+        note_loss(watch, record->time);
+    else if (record->fate == OL_FATE_DELAYED)
+        note_loss(watch, ol_time_after(record->time, watch->call_delay));
+
+    if (call->type == OL_CALL(SUPPRESS) || call->type == OL_CALL(REVIVE)) {
+        watch->suppressed = call->type == OL_CALL(SUPPRESS);
+    } else if (call->subscribe) {
+        watch->suppressed = call->subscribe->n_suppressed_roles > 0;
+        watch->mute_until = 0;
+    } else if (call->update_framework) {
+        watch->suppressed = call->update_framework->n_suppressed_roles > 0;
+    } else if (call->type == OL_CALL(TEARDOWN)) {
+        watch->connected = false;
+    }
+}
+
+static void read_step(ol_watch *watch, const ol_step *step)
+{
+    if (step->kind == OL_STEP_DEMAND) {
+        ol_census_state(&watch->census, step->work);
+    } else if (step->kind == OL_STEP_DELAY && step->message.is_call) {
+        watch->call_delay = MAX(watch->call_delay, step->message.delay);
+    } else if (step->kind == OL_STEP_DELAY) {
+        watch->held_back = ol_time_after(watch->held_back, step->message.delay);
+        watch->n_late_events++;
+    }
+}
+
+static void read_for_itself(ol_watch *watch, const ol_record *record)
+{
+    switch (record->kind) {
+    case OL_RECORD_CALL:
+        ol_history_add(&watch->history, record);
+        read_call(watch, record);
+        break;
+    case OL_RECORD_EVENT:
+        if (record->event->type == OL_EVENT(HEARTBEAT))
+            break;
+        ol_history_add(&watch->history, record);
+        read_event(watch, record);
+        break;
+    case OL_RECORD_TASK:
+        ol_census_move(&watch->census, record->moved.task);
+        break;
+    case OL_RECORD_STEP:
+        if (ol_step_is_change(record->step_begun.step))
+            ol_history_add(&watch->history, record);
+        read_step(watch, record->step_begun.step);
+        break;
+    case OL_RECORD_SILENCED:
+        watch->mute_until = MAX(watch->mute_until, record->until);
+        break;
+    case OL_RECORD_CLOSED:
+        ol_history_add(&watch->history, record);
+        /* fall through */
+    case OL_RECORD_STARTED:
+    case OL_RECORD_STOPPED:
+    case OL_RECORD_CRASHED:
+        watch->connected = false;
+        watch->may_return = record->kind != OL_RECORD_CRASHED;
+        note_fault(watch, record->time);
+        watch->mute_until = 0;
+        break;
+    default:
+        break;
+    }
+}
+
+void ol_watch_read(ol_watch *watch, const ol_record *record, ol_topics topic)
+{
+    read_for_itself(watch, record);
+    for (size_t i = 0; i < OL_N_CHECKERS; i++)
+        if ((watch->rules->topics[i] & topic) != 0)
+            ol_checker_table[i]->read(watch->checkers[i], record);
+}

@@ -1,0 +1,104 @@
+/* What all rules know of the run, and of one scheduler. A watch reads each record before its
+ * checkers do. */
+#ifndef OL_CHECKS_RULES_WATCH_H
+#define OL_CHECKS_RULES_WATCH_H
+
+#include "checks/rules/census.h"
+#include "checks/rules/deadline.h"
+#include "checks/rules/history.h"
+
+struct ol_rules {
+    ol_arena *arena, *scratch;
+    ol_world *world;
+    ol_timers *timers;
+    const ol_scenario *scenario;
+    ol_rules_config config;
+    ol_rule_kind kinds[OL_N_RULES];
+    ol_time within[OL_N_RULES];
+    ol_topics topics[OL_N_CHECKERS]; /* None for a checker that does not run. */
+    GPtrArray *watches;              /* By driver index. */
+    GArray *task_slots;              /* By serial: a live task's place in its census, from 1. */
+    uint64_t step;                   /* That is being performed. */
+    uint64_t n_settled;              /* SETTLED records so far. */
+    bool room_made;                  /* A task has ended since the last of them. */
+    bool agent_missing;              /* Some agent has been lost or cut off. */
+    ol_time awaited_until;           /* A new master may be waiting for such an agent. */
+    ol_time busy_until;              /* The steps so far may have effects until then. */
+    ol_time run_on_at;               /* OL_NEVER before. */
+    ol_time held_until;              /* See ol_watch_keep_running. */
+};
+
+enum { OL_BREACHES_SHOWN = 3 };
+
+struct ol_watch {
+    ol_rules *rules;
+    ol_arena *arena;
+    ol_driver *driver; /* These two are NULL until the first scheduler is seated. */
+    const ol_scheduler *scheduler;
+    bool hidden_timers; /* It has a clock of its own, which virtual time leaves behind. */
+
+    bool connected;
+    bool may_return; /* While it is not connected. */
+    bool suppressed;
+    const char *framework_id;
+
+    ol_time fault_at;      /* When a fault last reached it, or will. */
+    ol_time mute_until;    /* The end of a silence on its present stream. */
+    ol_time held_back;     /* The sum of the delays that events may yet suffer. */
+    ol_time call_delay;    /* The longest that a call may suffer. */
+    ol_time retries_until; /* Until then it may be repairing a loss. */
+    size_t n_late_events;  /* That `held_back` allows for. */
+    GHashTable
+        *misreported; /* Tasks whose last update was lost or stale, and will not come again. */
+    GHashTable *overtakers;  /* Tasks with an update delivered while an event may be held back. */
+    GHashTable *stranded;    /* Offers that it cannot know to be outstanding, to their agents. */
+    uint32_t failure_streak; /* Of the task that last failed, if it was a relaunch. */
+
+    ol_debts offers; /* Those that it holds. */
+    ol_census census;
+    ol_history history;
+    ol_deadline *deadlines;
+    void *checkers[OL_N_CHECKERS]; /* Their states; NULL for one that does not run. */
+    struct ol_breaches {
+        size_t n;
+        ol_key subjects[OL_BREACHES_SHOWN], moment;
+    } breaches[OL_N_RULES];
+};
+
+ol_watch *ol_watch_new(ol_rules *rules);
+void ol_watch_bind(ol_watch *watch, ol_driver *driver);
+void ol_watch_read(ol_watch *watch, const ol_record *record, ol_topics topic);
+
+static inline ol_time ol_watch_now(const ol_watch *watch)
+{
+    return ol_world_now(watch->rules->world);
+}
+
+/* Whether its tasks can be held against its demand: it knows their fate, or could find out. */
+bool ol_watch_is_informed(const ol_watch *watch);
+
+/* Lets the run go on for `span` from now, but for no more than `at_most` after the steps and their
+ * effects, for a breach that may be building up without a deadline. */
+void ol_watch_keep_running(ol_watch *watch, ol_rule_id rule, ol_time span, ol_time at_most);
+
+/* Whether the step changes the cluster or the demand at once. */
+bool ol_step_is_change(const ol_step *step);
+
+/* Whether the record is of an update that says that a task is not, or no longer, live. */
+bool ol_record_reports_end(const ol_record *record);
+
+/* For how long a DECLINE or ACCEPT refuses what it leaves. */
+ol_time ol_call_refuses_for(const ol_call *call);
+
+/* blame.c */
+
+bool ol_rule_fails_run(const ol_rules *rules, ol_rule_id rule);
+
+/* Reports a breach, unless the rule is off or the like has been reported. `subject` is the id or
+ * glob that it is about, or NULL. Lines after the first go into the finding's detail. */
+void ol_blame(ol_watch *watch, ol_rule_id rule, const char *subject, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+bool ol_refusal_is_expected(const ol_watch *watch, const ol_refusal *refusal);
+
+#endif

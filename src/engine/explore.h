@@ -1,0 +1,62 @@
+/* Exploring: a scenario is rerun under seeded faults until a rule breaks, and then shrunk. */
+#ifndef OL_ENGINE_EXPLORE_H
+#define OL_ENGINE_EXPLORE_H
+
+#include "engine/run.h"
+
+enum { OL_DEFAULT_RUNS = 1000, OL_DEFAULT_OUTSIDE_RUNS = 200 };
+
+/* What `faults` may name. Ends with NULL. */
+extern const char *const ol_fault_names[];
+
+typedef struct {
+    bool is_shrinking;
+    uint64_t n_done, n_planned; /* Runs. While shrinking, the second is the budget. */
+} ol_explore_progress;
+
+typedef struct {
+    uint64_t seed;
+    uint64_t runs; /* 0 for the default. */
+    unsigned jobs; /* Above 1, the caller's own scheduler is run on several threads at once. */
+    bool strict;
+    const char *faults; /* Names joined by commas; NULL for all that the scheduler can be given. */
+    const char *out; /* Where the caller will save the result, so that its paths hold; or NULL. */
+    const ol_scheduler *scheduler; /* As in ol_run_options. */
+    void *scheduler_context;
+    /* May be NULL. Called from any thread, but never from two at once. */
+    void (*progress)(void *context, ol_explore_progress progress);
+    void *context;
+} ol_explore_options;
+
+typedef struct {
+    const char *name;
+    uint64_t count;
+} ol_count;
+
+typedef struct {
+    const ol_count *items;
+    size_t n;
+} ol_counts;
+
+typedef struct {
+    uint64_t n_runs;       /* Up to and including the one that failed. */
+    uint64_t n_cut_short;  /* Of those, how many ended early: a step did not apply, or a limit. */
+    ol_counts faults;      /* What those runs exercised: each fault that could be drawn, */
+    ol_counts events;      /* the events delivered, by type, */
+    ol_counts task_states; /* and the states in updates. */
+
+    bool found; /* The rest is set only with this. */
+    ol_finding finding;
+    bool repeats; /* Otherwise it was not shrunk. */
+    uint64_t n_shrink_runs;
+    size_t n_steps_drawn, n_agents_drawn; /* Before shrinking. */
+    const ol_scenario *scenario;          /* As read back from `yaml`. */
+    const char *yaml;
+} ol_exploration;
+
+/* False, with an error, if the scenario or the options cannot be explored. The result lives in
+ * `arena`. For an in-process scheduler it depends on the seed alone, whatever `jobs` is. */
+bool ol_explore(ol_arena *arena, const ol_scenario *scenario, const ol_explore_options *options,
+                ol_exploration *result, ol_error *err);
+
+#endif
