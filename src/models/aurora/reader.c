@@ -4,8 +4,7 @@
 
 bool ol_aurora_blame(const ol_aurora_reader *reader, const cJSON *json)
 {
-    return ol_fail_located(
-        reader->err, ol_text_position(reader->file, reader->text, reader->text + json->valueint));
+    return ol_fail_located(reader->err, ol_json_position(reader->file, reader->text, json));
 }
 
 static bool mistyped(const ol_aurora_reader *reader, const cJSON *json, const char *what,

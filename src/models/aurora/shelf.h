@@ -1,0 +1,60 @@
+/* The offers that Aurora holds, in the order in which it tries them.
+ *
+ * A group of tasks never tries an offer twice, so it need not remember which it has tried: its
+ * search keeps how far along the order it has come, and picks up the offers that have since been
+ * shelved behind that point. A new search thus costs nothing, however many offers are held. */
+#ifndef OL_MODELS_AURORA_SHELF_H
+#define OL_MODELS_AURORA_SHELF_H
+
+#include "models/aurora/host.h"
+#include "support/timers.h"
+
+typedef struct {
+    int mode;         /* Lowest first. */
+    int64_t start_ms; /* Then the latest. */
+    uint32_t lot;     /* Then by chance. */
+    uint64_t serial;  /* Counts arrivals from 1. */
+} ol_aurora_rank;
+
+typedef struct {
+    ol_arena *arena; /* Holds this too. */
+    const ol_offer *offer;
+    ol_aurora_offer view;
+    ol_time since;
+    ol_timer expiry;
+    char *last_reason; /* Why it was last passed over, or NULL. */
+
+    ol_aurora_rank rank;
+    GSequenceIter *place; /* NULL if it is not to be tried. */
+    GList arrival;
+} ol_aurora_held;
+
+typedef struct {
+    GHashTable *by_id, *by_agent;
+    GSequence *order; /* Of ranks. */
+    GQueue arrivals;
+    uint64_t n_arrived;
+} ol_aurora_shelf;
+
+void ol_aurora_shelf_init(ol_aurora_shelf *shelf);
+void ol_aurora_shelf_clear(ol_aurora_shelf *shelf);
+
+/* Copies an offer whose id and agent are both new to the shelf. One without cpus or without mem
+ * is held, but no search finds it. */
+ol_aurora_held *ol_aurora_shelf_add(ol_aurora_shelf *shelf, const ol_offer *offer, int mode,
+                                    uint32_t lot);
+/* Frees it. Its timer must not be set. */
+void ol_aurora_shelf_remove(ol_aurora_shelf *shelf, ol_aurora_held *held);
+
+/* Freed with the arena. */
+typedef struct ol_aurora_search ol_aurora_search;
+ol_aurora_search *ol_aurora_search_new(ol_arena *arena, const ol_aurora_shelf *shelf);
+
+/* The first offer that this search has not yet given, or NULL. */
+ol_aurora_held *ol_aurora_search_next(ol_aurora_search *search);
+
+/* An offer that is set aside is given again once the search has been reopened. */
+void ol_aurora_search_set_aside(ol_aurora_search *search, const ol_aurora_held *held);
+void ol_aurora_search_reopen(ol_aurora_search *search);
+
+#endif

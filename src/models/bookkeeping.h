@@ -1,0 +1,40 @@
+/* What a model needs to keep track of its tasks. */
+#ifndef OL_MODELS_BOOKKEEPING_H
+#define OL_MODELS_BOOKKEEPING_H
+
+#include "mesos/messages.h"
+
+/* For the models that make a record of each task as soon as it is asked for. */
+enum { OL_MAX_TASKS = 1000000 };
+
+static inline bool ol_room_for_tasks(uint64_t n_present, uint64_t n_more, ol_error *err)
+{
+    return n_present + n_more <= OL_MAX_TASKS ||
+           ol_fail(err, "past the limit of %d tasks for one model", OL_MAX_TASKS);
+}
+
+/* A table by text, and a list, that are freed with the arena. `free_value` may be NULL. */
+static inline GHashTable *ol_index_new(ol_arena *arena, GDestroyNotify free_value)
+{
+    return ol_arena_adopt(arena, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_value),
+                          (GDestroyNotify)g_hash_table_unref);
+}
+
+static inline GPtrArray *ol_array_new(ol_arena *arena)
+{
+    return ol_arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+typedef Mesos__V1__Scheduler__Call__Reconcile__Task ol_reconcile_task;
+
+/* Borrows both ids. `agent_id` may be NULL. */
+static inline ol_reconcile_task *ol_reconcile_task_build(ol_arena *arena, const char *task_id,
+                                                         const char *agent_id)
+{
+    ol_reconcile_task *task = OL_MESSAGE(arena, scheduler__call__reconcile__task);
+    task->task_id = OL_ID(arena, task_id, task_id);
+    task->agent_id = agent_id ? OL_ID(arena, agent_id, agent_id) : NULL;
+    return task;
+}
+
+#endif
