@@ -1,0 +1,27 @@
+# libofferlab-jni.so stands in for libmesos under JVM frameworks. It is built when there is a JDK,
+# found through JAVA_HOME or javac; nothing else needs one.
+
+JDK := $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
+
+# The part that knows nothing of Java is tested with the rest.
+JNI_ACTOR := $(call objects,src/jni/client.c src/jni/identity.c src/jni/actor.c)
+$(BUILD)/tests/jni/test_actor: $(JNI_ACTOR)
+$(BUILD)/tests/jni/test_actor: private PACKAGE_LIBS := $(CORE) $(PACKAGE_LIBS)
+
+ifneq ($(wildcard $(JDK)/include/jni.h),)
+
+JNI_CPPFLAGS := -isystem $(JDK)/include -isystem $(JDK)/include/linux
+JNI_LIBRARY := $(BUILD)/libofferlab-jni.so
+JNI_OBJECTS := $(call objects,$(wildcard src/jni/*.c))
+
+all: $(JNI_LIBRARY)
+
+$(JNI_OBJECTS): private ALL_CPPFLAGS += $(JNI_CPPFLAGS)
+
+# A driver's thread may outlive the class loader that brought it in, hence nodelete.
+$(JNI_LIBRARY): $(JNI_OBJECTS) $(CORE) src/jni/exports.map
+	$(call say,LINK,$@)
+	$(Q)$(LINK) -shared -o $@ $(JNI_OBJECTS) $(CORE) -Wl,--version-script=src/jni/exports.map \
+	    -Wl,-z,nodelete -Wl,--as-needed $(PACKAGE_LIBS)
+
+endif
