@@ -14,4 +14,13 @@ typedef struct {
  * Fails if an operand cannot be read or nothing is found. The result lives in `arena`. */
 bool ol_discover_scenarios(ol_arena *arena, ol_paths operands, ol_paths *found, ol_error *err);
 
+/* ".yaml", ".yml" and ".json". Ends with NULL. */
+extern const char *const ol_scenario_extensions[];
+
+/* Which of them ends `name`, in any case; or NULL. */
+const char *ol_scenario_extension(const char *name);
+
+/* Whether a search of its folder would take this file, which exists, for a scenario. */
+bool ol_is_scenario_file(const char *path);
+
 #endif

@@ -1,0 +1,130 @@
+#include "cli/cli.h"
+#include "report/suite.h"
+
+#include <signal.h>
+#include <string.h>
+
+/* The flags as typed. */
+typedef struct {
+    gboolean update, no_golden, strict;
+    char *golden, *actual, *filter, *jobs, *budget, *format, *junit, *html, *trace;
+} run_flags;
+
+static void clear_flags(run_flags *flags)
+{
+    char *texts[] = {flags->golden, flags->actual, flags->filter, flags->jobs, flags->budget,
+                     flags->format, flags->junit,  flags->html,   flags->trace};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_flags, clear_flags)
+
+static bool parse(run_flags *flags, int *argc, char ***argv)
+{
+    const GOptionArg none = G_OPTION_ARG_NONE, text = G_OPTION_ARG_FILENAME;
+    const GOptionEntry entries[] = {
+        {"update", 0, 0, none, &flags->update,
+         "Write the goldens of scenarios that pass their checks", NULL},
+        {"no-golden", 0, 0, none, &flags->no_golden, "Neither compare nor write goldens", NULL},
+        {"golden", 0, 0, text, &flags->golden, "Keep goldens in DIR instead of golden/", "DIR"},
+        {"actual", 0, 0, text, &flags->actual, "Save what differs from the goldens in DIR", "DIR"},
+        {"strict", 0, 0, none, &flags->strict, "Fail on advice too", NULL},
+        {"filter", 0, 0, text, &flags->filter, "Run only scenarios with TEXT in their path or name",
+         "TEXT"},
+        {"jobs", 'j', 0, text, &flags->jobs, "Run N files at once (default: one a processor)", "N"},
+        {"budget", 0, 0, text, &flags->budget, "Allow each scenario N calls and events", "N"},
+        {"format", 0, 0, text, &flags->format, "Report as text (default), json or github",
+         "FORMAT"},
+        {"junit", 0, 0, text, &flags->junit, "Write JUnit XML to FILE", "FILE"},
+        {"html", 0, 0, text, &flags->html, "Write a page with timelines to FILE", "FILE"},
+        {"trace", 0, 0, text, &flags->trace, "Write every call and event to FILE, as JSON Lines",
+         "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    return ol_cli_parse(&(ol_usage){"[PATH...]",
+                                    "Runs scenario files and folders (default: scenarios/), and "
+                                    "compares them with their goldens.",
+                                    "offerlab run --update scenarios/web.yaml", entries},
+                        argc, argv);
+}
+
+static bool read_count(const char *flag, const char *text, int64_t max, int64_t *count,
+                       ol_error *err)
+{
+    *count = 0;
+    return !text || ol_parse_integer(text, 1, max, count, err) || ol_fail_within(err, "%s", flag);
+}
+
+static bool read_format(const char *text, ol_report_format *format, ol_error *err)
+{
+    static const char *const names[] = {
+        [OL_REPORT_TEXT] = "text", [OL_REPORT_JSON] = "json", [OL_REPORT_GITHUB] = "github", NULL};
+    for (*format = 0; names[*format]; ++*format) {
+        if (!text || g_ascii_strcasecmp(text, names[*format]) == 0)
+            return true;
+    }
+    ol_error_unknown(err, "format", text, names);
+    return false;
+}
+
+static bool is_same(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    g_autofree char *one = g_canonicalize_filename(a, NULL),
+                    *other = g_canonicalize_filename(b, NULL);
+    return strcmp(one, other) == 0;
+}
+
+static bool check_combination(const run_flags *flags, ol_error *err)
+{
+    if (flags->update && flags->no_golden)
+        return ol_fail(err, "--update and --no-golden cannot be used together");
+    if (g_strcmp0(flags->golden, "") == 0 || g_strcmp0(flags->actual, "") == 0)
+        return ol_fail(err, "--golden and --actual need the name of a folder");
+    if (is_same(flags->junit, flags->html) || is_same(flags->junit, flags->trace) ||
+        is_same(flags->html, flags->trace))
+        return ol_fail(err, "--junit, --html and --trace each need a file of their own");
+    return true;
+}
+
+static bool read_options(const run_flags *flags, ol_suite_options *options, ol_error *err)
+{
+    int64_t jobs, budget;
+    ol_report_format format;
+    if (!check_combination(flags, err) || !read_format(flags->format, &format, err) ||
+        !read_count("--jobs", flags->jobs, INT32_MAX, &jobs, err) ||
+        !read_count("--budget", flags->budget, INT64_MAX, &budget, err))
+        return false;
+    ol_golden_mode mode = flags->update      ? OL_GOLDENS_UPDATE
+                          : flags->no_golden ? OL_GOLDENS_IGNORE
+                                             : OL_GOLDENS_COMPARE;
+    *options = (ol_suite_options){.run = {.strict = flags->strict, .budget = (uint64_t)budget},
+                                  .goldens = {mode, flags->golden, .actual = flags->actual},
+                                  .filter = flags->filter,
+                                  .jobs = (unsigned)jobs,
+                                  .format = format,
+                                  .junit = flags->junit,
+                                  .html = flags->html,
+                                  .trace = flags->trace};
+    return true;
+}
+
+/* Past `ulimit -f` a write then fails like any other. Unlike SIG_IGN, children do not inherit it.
+ */
+static void carry_on(G_GNUC_UNUSED int signal_number)
+{
+}
+
+int ol_cli_run(int argc, char **argv)
+{
+    g_auto(run_flags) flags = {0};
+    ol_suite_options options;
+    ol_error err;
+    if (!parse(&flags, &argc, &argv))
+        return OL_EXIT_BAD_INPUT;
+    if (!read_options(&flags, &options, &err))
+        return ol_cli_misuse("%s", err.message);
+    signal(SIGXFSZ, carry_on);
+    return (int)ol_suite_run((ol_paths){(const char *const *)argv + 1, (size_t)argc - 1}, &options);
+}

@@ -1,0 +1,33 @@
+/* What a run made for one golden file, and how it differs from what is stored. */
+#ifndef OL_GOLDEN_ARTIFACT_H
+#define OL_GOLDEN_ARTIFACT_H
+
+#include "engine/run.h"
+#include "formats/format.h"
+#include "golden/mask.h"
+
+#define OL_TRANSCRIPT_FILE "trace.txt"
+
+typedef struct {
+    const char *name;        /* Of its file. */
+    ol_bytes bytes;          /* To be stored. Text is masked, and has a NUL after it. */
+    const ol_format *format; /* NULL for text. */
+    bool is_json;
+    const cJSON *meaning; /* Of a framework's own bytes: decoded, sorted and masked. */
+    ol_position at;
+} ol_artifact;
+
+bool ol_artifact_from_transcript(ol_arena *arena, const ol_mask *mask, const GString *text,
+                                 ol_artifact *artifact, ol_error *err);
+bool ol_artifact_from_snapshot(ol_arena *arena, const ol_mask *mask, const ol_snapshot *snapshot,
+                               ol_artifact *artifact, ol_error *err);
+
+/* NULL if `stored`, which has a NUL after it, matches. Otherwise lines that say how it differs,
+ * about `most` of them. */
+const char *ol_artifact_compare(ol_arena *arena, const ol_mask *mask, const ol_artifact *artifact,
+                                ol_bytes stored, size_t most);
+
+/* Whether a run could have made a file of this name. Others are the user's own. */
+bool ol_is_golden_name(const char *name);
+
+#endif

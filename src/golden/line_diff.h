@@ -1,0 +1,11 @@
+/* The differences between two texts, as a person reads them. */
+#ifndef OL_GOLDEN_LINE_DIFF_H
+#define OL_GOLDEN_LINE_DIFF_H
+
+#include <glib.h>
+
+/* Appends hunks in the manner of `diff -u`, each headed by its line and the "# " heading above
+ * it. Stops after about `most` lines, and then returns FALSE. */
+gboolean ol_line_diff(GString *out, const char *before, const char *after, size_t most);
+
+#endif

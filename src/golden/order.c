@@ -1,0 +1,126 @@
+#include "golden/order.h"
+
+#include "golden/digest.h"
+
+#include <string.h>
+
+typedef struct {
+    cJSON *json;
+    char *key;
+} keyed;
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const keyed *)a)->key, ((const keyed *)b)->key);
+}
+
+typedef char *key_maker(const cJSON *json, void *context);
+
+static void sort_tree(cJSON *json, key_maker *key_of, void *context)
+{
+    for (cJSON *child = json->child; child; child = child->next)
+        sort_tree(child, key_of, context);
+    if (!json->child || !json->child->next)
+        return;
+
+    g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(keyed));
+    while (json->child) {
+        keyed child = {.key = key_of(json->child, context)};
+        child.json = cJSON_DetachItemViaPointer(json, json->child);
+        g_array_append_val(children, child);
+    }
+    g_array_sort(children, by_key);
+    for (guint i = 0; i < children->len; i++) {
+        cJSON_AddItemToArray(json, g_array_index(children, keyed, i).json);
+        g_free(g_array_index(children, keyed, i).key);
+    }
+}
+
+static char *text_key(const cJSON *json, G_GNUC_UNUSED void *context)
+{
+    GString *key = g_string_new(json->string);
+    if (!json->string)
+        ol_json_write(key, json, OL_JSON_ONE_LINE);
+    return g_string_free(key, FALSE);
+}
+
+void ol_order_by_text(cJSON *json)
+{
+    sort_tree(json, text_key, NULL);
+}
+
+typedef struct {
+    const ol_stamps *stamps;
+    GHashTable *traits; /* For each UUID, the sum of the digests of the places where it appears. */
+    GString *blanked;
+    GPtrArray *found;
+} shapes;
+
+static uint64_t mix(uint64_t a, uint64_t b)
+{
+    uint64_t digest = ol_digest(ol_digest(OL_DIGEST_START, &a, sizeof a), &b, sizeof b);
+    return digest ^ (digest >> 29);
+}
+
+/* The digest of a value's own key and text, without its children. Fills `found`. */
+static uint64_t own_shape(shapes *s, const cJSON *json)
+{
+    ol_short_text buffer;
+    g_string_truncate(s->blanked, 0);
+    g_ptr_array_set_size(s->found, 0);
+    if (json->string)
+        ol_stamps_blank(s->stamps, s->blanked, json->string, s->found);
+    g_string_append_c(s->blanked, ':');
+    ol_stamps_blank(s->stamps, s->blanked,
+                    cJSON_IsString(json)   ? json->valuestring
+                    : cJSON_IsNumber(json) ? ol_json_digits(json, &buffer)
+                    : cJSON_IsTrue(json)   ? "true"
+                                           : ol_json_kind(json),
+                    s->found);
+    return ol_digest(OL_DIGEST_START, s->blanked->str, s->blanked->len);
+}
+
+/* Sums, so that the order of the children does not count. */
+static uint64_t shape(shapes *s, const cJSON *json, bool with_traits)
+{
+    uint64_t digest = own_shape(s, json), children = 0;
+    for (guint i = 0; with_traits && i < s->found->len; i++)
+        digest = mix(digest, *(uint64_t *)g_hash_table_lookup(s->traits, s->found->pdata[i]));
+    for (const cJSON *child = json->child; child; child = child->next)
+        children += shape(s, child, with_traits);
+    return mix(digest, children);
+}
+
+static void gather_traits(shapes *s, const cJSON *json, uint64_t place)
+{
+    place = mix(place, shape(s, json, false));
+    own_shape(s, json);
+    for (guint i = 0; i < s->found->len; i++) {
+        uint64_t *trait = g_hash_table_lookup(s->traits, s->found->pdata[i]);
+        if (!trait) {
+            trait = g_new0(uint64_t, 1);
+            g_hash_table_insert(s->traits, g_strdup(s->found->pdata[i]), trait);
+        }
+        *trait += place;
+    }
+    for (const cJSON *child = json->child; child; child = child->next)
+        gather_traits(s, child, place);
+}
+
+static char *shape_key(const cJSON *json, void *context)
+{
+    shapes *s = context;
+    uint64_t digest = shape(s, json, true);
+    own_shape(s, json);
+    return g_strdup_printf("%s %016" G_GINT64_MODIFIER "x", s->blanked->str, digest);
+}
+
+void ol_order_by_shape(cJSON *json, const ol_stamps *stamps)
+{
+    g_autoptr(GHashTable) traits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GString) blanked = g_string_new(NULL);
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    shapes s = {stamps, traits, blanked, found};
+    gather_traits(&s, json, 0);
+    sort_tree(json, shape_key, &s);
+}

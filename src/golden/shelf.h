@@ -1,0 +1,30 @@
+/* One golden folder on disk. Below the root no symbolic link is followed, and a file is only ever
+ * replaced whole. */
+#ifndef OL_GOLDEN_SHELF_H
+#define OL_GOLDEN_SHELF_H
+
+#include "golden/discover.h"
+#include "golden/place.h"
+
+typedef struct ol_shelf ol_shelf;
+
+/* A folder that does not exist is an empty shelf. It is closed with the arena. */
+ol_shelf *ol_shelf_open(ol_arena *arena, ol_golden_place place, ol_error *err);
+
+/* What it held when it was opened, in byte order, without the names that start with a dot. */
+ol_paths ol_shelf_files(const ol_shelf *shelf);
+ol_paths ol_shelf_folders(const ol_shelf *shelf);
+
+/* The bytes have a NUL after them. Without a regular file of that name, their `data` is NULL. */
+bool ol_shelf_read(ol_shelf *shelf, const char *name, ol_bytes *bytes, ol_error *err);
+
+typedef struct {
+    const char *name;
+    ol_bytes bytes; /* NULL `data` removes the file. */
+} ol_shelf_edit;
+
+/* Writes every new file under a temporary name before it renames any, so that a full disk changes
+ * nothing. Also clears away what a killed run left, and the folder if it ends up empty. */
+bool ol_shelf_edit_all(ol_shelf *shelf, const ol_shelf_edit *edits, size_t n_edits, ol_error *err);
+
+#endif

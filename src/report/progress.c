@@ -1,0 +1,113 @@
+#include "report/progress.h"
+
+#include "report/findings.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+enum { TICK_MICROSECONDS = 250000 };
+
+/* Wrapping is off while the line is drawn, so that it stays one line on a narrow terminal. */
+#define ERASE "\r\x1b[K"
+#define NO_WRAP "\x1b[?7l"
+#define WRAP "\x1b[?7h"
+
+struct ol_progress {
+    GThread *ticker;
+    GMutex lock;
+    GCond wake;
+    bool over, drawn;
+    size_t n_files;
+    const char *path;
+    atomic_size_t index;
+    _Atomic uint64_t step;
+    _Atomic ol_time time;
+};
+
+static void draw(ol_progress *progress)
+{
+    g_autoptr(GString) line = g_string_new(ERASE NO_WRAP);
+    ol_time time = progress->time;
+    g_string_append_printf(line, "[%zu/%zu] step %" PRIu64 " at %" PRId64 ":%02d:%02d  ",
+                           progress->index + 1, progress->n_files, progress->step, time / OL_HOUR,
+                           (int)(time / OL_MINUTE % 60), (int)(time / OL_SECOND % 60));
+    ol_text_append_visible(line, progress->path);
+    fputs(g_string_append(line, WRAP)->str, stderr);
+    progress->drawn = true;
+}
+
+static void *tick(void *context)
+{
+    ol_progress *progress = context;
+    g_mutex_lock(&progress->lock);
+    while (!progress->over) {
+        gint64 next = g_get_monotonic_time() + TICK_MICROSECONDS;
+        if (!g_cond_wait_until(&progress->wake, &progress->lock, next) && progress->path)
+            draw(progress);
+    }
+    g_mutex_unlock(&progress->lock);
+    return NULL;
+}
+
+ol_progress *ol_progress_new(size_t n_files)
+{
+    if (!ol_stream_is_terminal(stderr))
+        return NULL;
+    ol_progress *progress = g_new0(ol_progress, 1);
+    g_mutex_init(&progress->lock);
+    g_cond_init(&progress->wake);
+    progress->n_files = n_files;
+    progress->ticker = g_thread_new("progress", tick, progress);
+    return progress;
+}
+
+void ol_progress_free(ol_progress *progress)
+{
+    if (!progress)
+        return;
+    ol_progress_hide(progress);
+    progress->over = true;
+    g_cond_signal(&progress->wake);
+    ol_progress_show(progress);
+    g_thread_join(progress->ticker);
+    g_cond_clear(&progress->wake);
+    g_mutex_clear(&progress->lock);
+    g_free(progress);
+}
+
+void ol_progress_reach(ol_progress *progress, size_t index, const char *path)
+{
+    if (!progress)
+        return;
+    g_mutex_lock(&progress->lock);
+    progress->path = path;
+    progress->index = index;
+    progress->step = 0;
+    progress->time = 0;
+    g_mutex_unlock(&progress->lock);
+}
+
+void ol_progress_note(ol_progress *progress, size_t index, const ol_record *record)
+{
+    if (progress && record->kind == OL_RECORD_SETTLED && progress->index == index) {
+        progress->step = record->step;
+        progress->time = record->time;
+    }
+}
+
+void ol_progress_hide(ol_progress *progress)
+{
+    if (!progress)
+        return;
+    g_mutex_lock(&progress->lock);
+    if (progress->drawn)
+        fputs(ERASE, stderr);
+    progress->drawn = false;
+}
+
+void ol_progress_show(ol_progress *progress)
+{
+    if (progress)
+        g_mutex_unlock(&progress->lock);
+}
