@@ -77,6 +77,15 @@ static bool perform(void *context, const char *text, GString *why)
     return performed;
 }
 
+static ol_result finish(ol_serve *serve)
+{
+    ol_http_server_attach(serve->server, NULL);
+    ol_http_server_free(serve->server);
+    ol_result result = ol_run_end(serve->run);
+    ol_roster_free(serve->api.roster);
+    return result;
+}
+
 ol_serve *ol_serve_begin(ol_arena *arena, const ol_scenario *scenario,
                          const ol_serve_options *options, ol_error *err)
 {
@@ -89,7 +98,6 @@ ol_serve *ol_serve_begin(ol_arena *arena, const ol_scenario *scenario,
         .scenario = *scenario,
         .options = {.serving = true,
                     .port = ol_http_server_port(server),
-                    .budget = UINT64_MAX,
                     .readers = options->readers,
                     .n_readers = options->n_readers},
         .server = server,
@@ -98,6 +106,7 @@ ol_serve *ol_serve_begin(ol_arena *arena, const ol_scenario *scenario,
     serve->scenario.simulated = true;
     serve->scenario.n_schedulers = 0;
     serve->scenario.steps.n = 0;
+    serve->scenario.agents.n = 0; /* Added below, where a bad one can stop us from starting. */
     serve->run = ol_run_begin(arena, &serve->scenario, &serve->options);
     serve->world = ol_run_world(serve->run);
     serve->api = (ol_http_api){.roster = ol_roster_new(serve->world, NULL),
@@ -106,6 +115,12 @@ ol_serve *ol_serve_begin(ol_arena *arena, const ol_scenario *scenario,
                                .step = perform,
                                .context = serve};
     ol_http_server_attach(server, &serve->api);
+    for (size_t i = 0; i < scenario->agents.n; i++) {
+        if (!ol_master_add_agent(ol_world_master(serve->world), &scenario->agents.items[i], err)) {
+            finish(serve);
+            return NULL;
+        }
+    }
     return serve;
 }
 
@@ -117,16 +132,11 @@ uint16_t ol_serve_port(const ol_serve *serve)
 ol_result ol_serve_until(ol_serve *serve, int stop_fd)
 {
     bool stop = false;
-    const char *cause;
     ol_http_server_watch(serve->server, stop_fd, &stop);
     align_clocks(serve);
-    while (!stop && ol_world_halted(serve->world, &cause) == OL_HALT_NONE) {
+    while (!stop && !ol_world_halted(serve->world, NULL)) {
         ol_http_server_turn(serve->server, real_time_to_next_due(serve));
         catch_up(serve);
     }
-    ol_http_server_attach(serve->server, NULL);
-    ol_http_server_free(serve->server);
-    ol_result result = ol_run_end(serve->run);
-    ol_roster_free(serve->api.roster);
-    return result;
+    return finish(serve);
 }

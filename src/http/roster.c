@@ -1,6 +1,7 @@
 #include "http/roster.h"
 
 #include "mesos/message_json.h"
+#include "mesos/recordio.h"
 
 #include <string.h>
 
@@ -122,8 +123,7 @@ static ol_bytes encode(ol_roster *roster, const ol_event *event, bool as_json)
     } else {
         payload = ol_message_pack(roster->scratch, event);
     }
-    g_string_printf(roster->record, "%zu\n", payload.length);
-    g_string_append_len(roster->record, (const char *)payload.data, (gssize)payload.length);
+    ol_recordio_write(g_string_truncate(roster->record, 0), payload);
     return (ol_bytes){(const uint8_t *)roster->record->str, roster->record->len};
 }
 

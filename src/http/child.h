@@ -1,0 +1,42 @@
+/* A user's framework as a child process, with a server and an event loop of its own. It is heard
+ * only during its own turns, so several of them take turns in the same order in every run. */
+#ifndef OL_HTTP_CHILD_H
+#define OL_HTTP_CHILD_H
+
+#include "driver/world.h"
+#include "http/process.h"
+
+typedef struct ol_child ol_child;
+
+typedef struct {
+    const char *name;
+    ol_program program;
+    ol_time settle, timeout;
+    bool always_settles; /* The user has asked for `settle`, so it is never skipped. */
+    bool real_clock;
+    ol_time heartbeat_interval;
+} ol_child_config;
+
+/* Listens on a free port. Free it after the world. */
+ol_child *ol_child_new(ol_error *err);
+void ol_child_free(ol_child *child);
+uint16_t ol_child_port(const ol_child *child);
+
+/* The process starts with the driver. What `config` points to outlives the world. */
+ol_driver *ol_child_seat(ol_child *child, ol_world *world, const ol_child_config *config);
+
+bool ol_child_is_running(const ol_child *child);
+
+/* Serves it for up to `wait`. Returns whether the world has been told of anything. */
+bool ol_child_turn(ol_child *child, ol_time wait);
+
+/* Something other than an event may have given it work, so the world is to wait for it. */
+void ol_child_stir(ol_child *child);
+
+/* While the virtual clock follows the real one, the world does not wait for it. */
+void ol_child_set_free_running(ol_child *child, bool free_running);
+
+/* Appends what has become of it, if that is worth saying, and the end of its output. */
+void ol_child_describe(const ol_child *child, GString *out);
+
+#endif

@@ -1,0 +1,308 @@
+/* When has a framework finished answering? Virtual time stands still until it has.
+ *
+ * A fixed pause would be too short on a busy machine and too long on an idle one. So we wait until
+ * it has read all that it was sent, has given the answers that are due, and has every thread
+ * asleep: a process that is merely short of a processor is runnable, not asleep. That leaves what
+ * it does from a timer, for which there is a quiet spell before time moves on. The spell is skipped
+ * in rounds of mere refusals, unless the framework has been seen to use timers. */
+#include "http/child_state.h"
+
+#include "http/clock.h"
+#include "http/session.h"
+
+#define SHORTEST_PAUSE (100 * OL_MICROSECOND)
+#define LONGEST_PAUSE (4 * OL_MILLISECOND)
+#define PATIENCE (2 * OL_SECOND) /* With one that sleeps on an answer. */
+#define BUSY_CPU OL_SECOND       /* With one that computes and owes nothing. */
+
+enum {
+    ROUTINE_SPELLS = 3,    /* That are waited out before they are skipped. */
+    IDLE_HEARTBEATS = 50,  /* In a row, after which a heartbeat is taken to draw no answer. */
+    CHATTY_SPELLS = 50,    /* Broken within one moment. */
+    SPINNING_WAITS = 1000, /* Within one moment, and for longer than the timeout. */
+};
+
+/* Following the conversation */
+
+static void stir(ol_conduct *conduct)
+{
+    conduct->stirred = true;
+    conduct->seen_idle = false;
+}
+
+void ol_child_stir(ol_child *child)
+{
+    stir(&child->conduct);
+    child->conduct.spell_owed = child->conduct.eventful = true;
+}
+
+void ol_conduct_note_event(ol_conduct *conduct, const ol_event *event)
+{
+    if (event->type == OL_EVENT(HEARTBEAT)) {
+        if (conduct->n_heartbeats < IDLE_HEARTBEATS && !conduct->restless) {
+            conduct->n_heartbeats++;
+            stir(conduct);
+        }
+        return;
+    }
+    if (event->type == OL_EVENT(SUBSCRIBED)) {
+        conduct->has_subscribed = true;
+        conduct->subscribe_by = 0;
+    }
+    ol_debts_note_event(&conduct->debts, event);
+    stir(conduct);
+    conduct->n_heartbeats = 0;
+    conduct->spell_owed = true;
+    conduct->eventful |= event->type != OL_EVENT(OFFERS) && event->type != OL_EVENT(RESCIND) &&
+                         event->type != OL_EVENT(INVERSE_OFFERS);
+}
+
+static bool is_refusal(const ol_call *call)
+{
+    return call->type == OL_CALL(DECLINE) || call->type == OL_CALL(DECLINE_INVERSE_OFFERS) ||
+           (call->type == OL_CALL(ACCEPT) && call->accept->n_operations == 0);
+}
+
+void ol_conduct_note_call(ol_conduct *conduct, const ol_call *call)
+{
+    ol_debts_note_call(&conduct->debts, call);
+    conduct->uses_timers |= conduct->seen_idle && call->type != OL_CALL(SUBSCRIBE);
+    conduct->stirred = conduct->spell_owed = true;
+    conduct->eventful |= !is_refusal(call);
+    conduct->n_heartbeats = 0;
+}
+
+/* Waiting for a SUBSCRIBE */
+
+static bool is_in_play(const ol_child *child)
+{
+    return child->process && !ol_world_halted(child->world, NULL);
+}
+
+static bool should_subscribe(const ol_child *child)
+{
+    const ol_roster *roster = child->api.roster;
+    return !ol_roster_has_streams(roster) && !ol_roster_was_dismissed(roster);
+}
+
+/* The deadline holds until a SUBSCRIBED, so one that is refused again and again is not waited for
+ * again and again. */
+static bool await_subscribe(ol_child *child)
+{
+    ol_conduct *conduct = &child->conduct;
+    if (conduct->subscribe_by == 0)
+        conduct->subscribe_by = ol_time_after(ol_real_now(), child->config.timeout);
+    while (ol_real_now() < conduct->subscribe_by) {
+        if (ol_child_turn(child, LONGEST_PAUSE))
+            return true;
+    }
+    if (!conduct->has_subscribed)
+        ol_world_halt(child->world, OL_HALT_FAILED,
+                      "%s never subscribed: %s within the timeout of %s\n"
+                      "It is told where the master is by {master} in its command, and by "
+                      "$MESOS_MASTER.",
+                      child->config.name,
+                      child->last_error ? "each SUBSCRIBE was refused" : "no SUBSCRIBE came",
+                      ol_duration_text(child->config.timeout).text);
+    return false;
+}
+
+/* Waiting for answers */
+
+/* One wait. Its bounds count from the last progress, so much work is no hang. */
+typedef struct {
+    ol_child *child;
+    uint64_t heard_before;
+    ol_time since, cpu_since; /* The second is negative until it has been looked up. */
+    uint64_t n_paid;
+    size_t unread;
+    bool idle;
+    ol_time cpu;
+} vigil;
+
+static void note_progress(vigil *watch)
+{
+    watch->since = ol_real_now();
+    watch->cpu_since = -1;
+}
+
+/* Serving between the two looks wakes it if it is waiting for us, to read its output for one. */
+static void observe(vigil *watch)
+{
+    ol_child *child = watch->child;
+    GPid session = ol_process_session(child->process);
+    ol_session_look first = ol_session_look_at(session);
+    size_t unread = ol_http_server_unread(child->server);
+    if (unread < watch->unread)
+        note_progress(watch);
+    watch->unread = unread;
+    watch->cpu = first.cpu;
+    if (watch->cpu_since < 0)
+        watch->cpu_since = first.cpu;
+    watch->idle = first.asleep && !ol_child_serve(child, 0) &&
+                  ol_session_slept_through(first, ol_session_look_at(session));
+    child->conduct.seen_idle |= watch->idle && unread == 0;
+}
+
+static ol_time patience(const ol_child *child)
+{
+    return MAX(MIN(PATIENCE, child->config.timeout), child->config.settle);
+}
+
+static bool done_waiting_to_be_read(vigil *watch, ol_time waited)
+{
+    ol_child *child = watch->child;
+    g_autoptr(GString) debts = g_string_new(NULL);
+    if (!ol_child_write_debts(child, debts))
+        return child->conduct.deaf = child->conduct.deaf || waited >= patience(child);
+    if (waited < child->config.timeout)
+        return false;
+    ol_world_halt(child->world, OL_HALT_FAILED,
+                  "%s hangs: it has not read its events within the timeout of %s, and has left %s "
+                  "unanswered",
+                  child->config.name, ol_duration_text(child->config.timeout).text, debts->str);
+    return true;
+}
+
+static bool done_waiting_for_dues(vigil *watch, ol_dues dues, ol_time waited)
+{
+    ol_child *child = watch->child;
+    ol_conduct *conduct = &child->conduct;
+    if (!watch->idle && !conduct->restless) {
+        if (waited < child->config.timeout)
+            return false;
+        conduct->restless = true;
+    } else if (child->n_heard != watch->heard_before) {
+        /* It may be waiting for what its calls bring; we will be back for the rest. */
+        return conduct->stirred = waited >= child->config.settle;
+    } else if (waited < MIN(patience(child), dues == OL_DUE ? OL_NEVER : 2 * conduct->slowest)) {
+        return false;
+    }
+    ol_debts_give_up(&conduct->debts);
+    return true;
+}
+
+static bool done_waiting_for_rest(vigil *watch, ol_time waited)
+{
+    const ol_child_config *config = &watch->child->config;
+    ol_conduct *conduct = &watch->child->conduct;
+    if (watch->idle) {
+        conduct->restless = false;
+        return true;
+    }
+    if (conduct->restless)
+        return waited >= config->settle;
+    /* Processor time, unlike the clock, does not depend on what else the machine is doing. */
+    return conduct->restless = watch->cpu - watch->cpu_since >= BUSY_CPU ||
+                               waited >= config->timeout || watch->cpu == 0;
+}
+
+static bool done_waiting(vigil *watch)
+{
+    ol_conduct *conduct = &watch->child->conduct;
+    ol_time waited = ol_real_now() - watch->since;
+    ol_dues dues = ol_debts_due(&conduct->debts);
+    conduct->stirred = false;
+    if (watch->unread > 0)
+        return done_waiting_to_be_read(watch, waited);
+    if (dues != OL_NOTHING_DUE)
+        return done_waiting_for_dues(watch, dues, waited);
+    return done_waiting_for_rest(watch, waited);
+}
+
+static void await_answers(ol_child *child)
+{
+    ol_conduct *conduct = &child->conduct;
+    vigil watch = {.child = child, .heard_before = child->n_heard, .n_paid = conduct->debts.n_paid};
+    note_progress(&watch);
+    ol_time pause = SHORTEST_PAUSE, look_by = watch.since + LONGEST_PAUSE;
+    for (;;) {
+        bool traffic = ol_child_serve(child, pause);
+        if (!is_in_play(child))
+            return;
+        if (watch.n_paid != conduct->debts.n_paid) {
+            watch.n_paid = conduct->debts.n_paid;
+            if (conduct->seen_idle)
+                conduct->slowest = MAX(conduct->slowest, ol_real_now() - watch.since);
+            note_progress(&watch);
+        }
+        pause = traffic ? SHORTEST_PAUSE : MIN(2 * pause, LONGEST_PAUSE);
+        if (traffic && ol_real_now() < look_by)
+            continue;
+        observe(&watch);
+        if (!is_in_play(child) || done_waiting(&watch))
+            return;
+        look_by = ol_real_now() + LONGEST_PAUSE;
+    }
+}
+
+/* The quiet spell */
+
+static bool needs_spell(ol_child *child)
+{
+    ol_conduct *conduct = &child->conduct;
+    if (!conduct->spell_owed || conduct->chatty)
+        return false;
+    if (child->config.always_settles || conduct->eventful || conduct->uses_timers)
+        return true;
+    if (conduct->n_routine_spells == ROUTINE_SPELLS)
+        return false;
+    conduct->n_routine_spells++;
+    return true;
+}
+
+/* A timer that is due within the spell has made its thread runnable by the end, however busy the
+ * machine, so waiting for rest once more is sure to catch its call. */
+static void await_quiet(ol_child *child)
+{
+    uint64_t before = child->n_heard;
+    child->conduct.spell_owed = false;
+    ol_time end = ol_time_after(ol_real_now(), child->config.settle);
+    for (ol_time left; (left = end - ol_real_now()) > 0 && child->n_heard == before;)
+        ol_child_serve(child, MIN(left, LONGEST_PAUSE));
+    if (is_in_play(child))
+        await_answers(child);
+    if (child->n_heard != before && ++child->conduct.n_spells >= CHATTY_SPELLS)
+        child->conduct.chatty = true;
+}
+
+static void check_for_spinning(ol_child *child)
+{
+    ol_conduct *conduct = &child->conduct;
+    if (conduct->n_waits++ == 0)
+        conduct->first_wait = ol_real_now();
+    if (conduct->n_waits > SPINNING_WAITS &&
+        ol_real_now() - conduct->first_wait > child->config.timeout)
+        ol_world_halt(child->world, OL_HALT_FAILED,
+                      "%s is spinning: it has kept calling for the timeout of %s with no virtual "
+                      "time passing",
+                      child->config.name, ol_duration_text(child->config.timeout).text);
+}
+
+bool ol_child_settle(void *self)
+{
+    ol_child *child = self;
+    ol_conduct *conduct = &child->conduct;
+    if (!child->process || child->free_running)
+        return false;
+    if (should_subscribe(child) && await_subscribe(child))
+        return true;
+
+    uint64_t before = child->n_heard;
+    if (is_in_play(child) && conduct->stirred)
+        await_answers(child);
+    else
+        ol_child_serve(child, 0);
+    /* Otherwise the spell is put off until what its calls bring has been answered too. */
+    bool is_last = child->n_heard == before || child->config.always_settles;
+    if (is_in_play(child) && is_last && !should_subscribe(child) && needs_spell(child))
+        await_quiet(child);
+
+    if (child->n_heard != before) {
+        check_for_spinning(child);
+        return true;
+    }
+    conduct->spell_owed = conduct->eventful = false;
+    conduct->n_spells = conduct->n_waits = 0;
+    return false;
+}
