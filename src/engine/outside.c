@@ -32,8 +32,8 @@ static bool make_tmp(ol_outside *outside, ol_error *err)
         return ol_fail(err, "cannot make a folder for {tmp}: %s", error->message);
     outside->tmp = ol_arena_adopt(outside->arena, g_canonicalize_filename(made, NULL), g_free);
     /* If we are killed, a dying framework may still be writing there at the first try. */
-    return ol_janitor_hire(&outside->tmp_janitor, "rm -rf -- \"$1\" || { sleep 1; rm -rf -- \"$1\"; }",
-                           outside->tmp, err);
+    return ol_janitor_hire(&outside->tmp_janitor,
+                           "rm -rf -- \"$1\" || { sleep 1; rm -rf -- \"$1\"; }", outside->tmp, err);
 }
 
 static bool listen_for_commands(ol_outside *outside, ol_error *err)
@@ -108,7 +108,8 @@ const char *ol_outside_expand(ol_outside *outside, ol_arena *arena, const char *
 static ol_program prepare(const ol_outside *outside, ol_arena *arena, uint16_t master_port,
                           const ol_scheduler_spec *spec)
 {
-    const char **command = OL_NEW_ARRAY(arena, const char *, g_strv_length((char **)spec->command) + 1);
+    const char **command =
+        OL_NEW_ARRAY(arena, const char *, g_strv_length((char **)spec->command) + 1);
     for (size_t i = 0; spec->command[i]; i++)
         command[i] = expand(outside, arena, master_port, spec->command[i]);
 
@@ -121,8 +122,9 @@ static ol_program prepare(const ol_outside *outside, ol_arena *arena, uint16_t m
     if (library)
         environment = g_environ_setenv(environment, "MESOS_NATIVE_JAVA_LIBRARY", library, TRUE);
     for (size_t i = 0; i < spec->n_env; i++)
-        environment = g_environ_setenv(environment, spec->env[i].key,
-                                       expand(outside, arena, master_port, spec->env[i].value), TRUE);
+        environment =
+            g_environ_setenv(environment, spec->env[i].key,
+                             expand(outside, arena, master_port, spec->env[i].value), TRUE);
     return (ol_program){command, ol_arena_adopt(arena, environment, (GDestroyNotify)g_strfreev),
                         outside->scenario->folder};
 }
@@ -133,16 +135,17 @@ ol_driver *ol_outside_seat(ol_outside *outside, ol_world *world, size_t index)
     ol_child *child = outside->seated[outside->n_seated++] = outside->children[index];
     outside->timeout = MAX(outside->timeout, spec->timeout);
     outside->real_clock |= spec->real_clock;
-    return ol_child_seat(child, world,
-                         &(ol_child_config){
-                             .name = spec->name,
-                             .program = prepare(outside, outside->arena, ol_child_port(child), spec),
-                             .settle = spec->settle,
-                             .timeout = spec->timeout,
-                             .always_settles = spec->has_settle,
-                             .real_clock = spec->real_clock,
-                             .heartbeat_interval = outside->scenario->master.heartbeat_interval,
-                         });
+    return ol_child_seat(
+        child, world,
+        &(ol_child_config){
+            .name = spec->name,
+            .program = prepare(outside, outside->arena, ol_child_port(child), spec),
+            .settle = spec->settle,
+            .timeout = spec->timeout,
+            .always_settles = spec->settle != 20 * OL_MILLISECOND,
+            .real_clock = spec->real_clock,
+            .heartbeat_interval = outside->scenario->master.heartbeat_interval,
+        });
 }
 
 void ol_outside_write_output(const ol_outside *outside, GString *out)
