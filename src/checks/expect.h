@@ -22,6 +22,10 @@ typedef struct {
 ol_expecter *ol_expecter_new(ol_world *world, const ol_scenario *scenario, ol_state_source source);
 void ol_expecter_free(ol_expecter *expecter);
 
+/* Keeps what any expectation could ask about, for steps that the scenario does not hold. A
+ * scenario without steps is taken to want this. */
+void ol_expecter_keep_all(ol_expecter *expecter);
+
 /* Whether the step holds now; it may be asked again later. If not, fills the finding's `summary`,
  * `detail` and `at`, with texts in `arena`. `driver` is as above. */
 bool ol_expecter_judge(ol_expecter *expecter, const ol_step *step, ol_driver *driver,

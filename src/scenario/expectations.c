@@ -69,7 +69,7 @@ bool ol_pattern_fits(ol_pattern pattern, const char *text)
     if (!pattern.text)
         return true;
     if (!text)
-        text = "";
+        return !pattern.text[0];
     if (!pattern.wild)
         return strcmp(pattern.text, text) == 0;
     /* GLib's matcher reads past the end of a text that is not UTF-8. */

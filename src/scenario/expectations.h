@@ -26,7 +26,7 @@ bool ol_comparison_holds(ol_comparison comparison, double number);
 void ol_comparison_write(GString *out, ol_comparison comparison);
 
 ol_pattern ol_pattern_compile(ol_arena *arena, const char *text);
-/* A NULL text fits as an empty one does. */
+/* A NULL text fits only the empty pattern, not "*". */
 bool ol_pattern_fits(ol_pattern pattern, const char *text);
 
 typedef enum {

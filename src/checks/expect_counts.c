@@ -1,0 +1,227 @@
+/* The expectations that count: calls and tasks. */
+#include "checks/expect_trial.h"
+
+#include "master/inspect.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Above every ol_call_type and ol_task_state. */
+enum { N_SLOTS = 32, N_REASONS = 3 };
+
+typedef struct {
+    uint64_t calls[N_SLOTS], tasks[N_SLOTS];
+} counts;
+
+typedef struct {
+    const ol_driver *driver;
+    ol_time time;
+    char offer[64], text[400];
+} remark;
+
+struct ol_tally {
+    counts all;
+    GArray *by_driver;
+    GHashTable *drivers;       /* By framework id. */
+    remark reasons[N_REASONS]; /* The latest that differ, since they say why a count is short. */
+    size_t n_reasons;
+};
+
+ol_tally *ol_tally_new(void)
+{
+    ol_tally *tally = g_new0(ol_tally, 1);
+    tally->by_driver = g_array_new(false, true, sizeof(counts));
+    tally->drivers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return tally;
+}
+
+void ol_tally_free(ol_tally *tally)
+{
+    g_array_unref(tally->by_driver);
+    g_hash_table_unref(tally->drivers);
+    g_free(tally);
+}
+
+static void count_record(counts *c, const ol_record *record)
+{
+    if (record->kind == OL_RECORD_CALL) {
+        c->calls[record->call->type % N_SLOTS]++;
+        return;
+    }
+    c->tasks[record->moved.before % N_SLOTS] -= !record->moved.is_new;
+    c->tasks[record->moved.task->state % N_SLOTS]++;
+}
+
+static void remember_reason(ol_tally *tally, const ol_record *record)
+{
+    remark *slot = NULL;
+    for (size_t i = 0; i < MIN(tally->n_reasons, N_REASONS) && !slot; i++) {
+        remark *each = &tally->reasons[i];
+        if (strncmp(each->text, record->note.text, sizeof each->text - 1) == 0)
+            slot = each;
+    }
+    if (!slot) {
+        slot = &tally->reasons[tally->n_reasons++ % N_REASONS];
+        g_strlcpy(slot->text, record->note.text, sizeof slot->text);
+    }
+    g_strlcpy(slot->offer, record->note.subject, sizeof slot->offer);
+    slot->driver = record->driver;
+    slot->time = record->time;
+}
+
+void ol_tally_read(ol_tally *tally, const ol_record *record)
+{
+    if (record->kind == OL_RECORD_REASON)
+        remember_reason(tally, record);
+    if (record->kind == OL_RECORD_EVENT && record->event->subscribed)
+        g_hash_table_insert(tally->drivers,
+                            g_strdup(record->event->subscribed->framework_id->value),
+                            record->driver);
+    if (record->kind != OL_RECORD_CALL && record->kind != OL_RECORD_TASK)
+        return;
+    count_record(&tally->all, record);
+    if (!record->driver)
+        return;
+    guint index = (guint)ol_driver_index(record->driver);
+    if (index >= tally->by_driver->len)
+        g_array_set_size(tally->by_driver, index + 1);
+    count_record(&g_array_index(tally->by_driver, counts, index), record);
+}
+
+void ol_tally_forget_calls(ol_tally *tally)
+{
+    memset(tally->all.calls, 0, sizeof tally->all.calls);
+    for (guint i = 0; i < tally->by_driver->len; i++)
+        memset(g_array_index(tally->by_driver, counts, i).calls, 0, sizeof tally->all.calls);
+}
+
+static const counts *counts_of(const ol_trial *trial)
+{
+    static const counts none;
+    if (!trial->driver)
+        return &trial->tally->all;
+    size_t index = ol_driver_index(trial->driver);
+    const GArray *by_driver = trial->tally->by_driver;
+    return index < by_driver->len ? &g_array_index(by_driver, counts, index) : &none;
+}
+
+static const ol_expected_count *first_unmet(const ol_expectation *e, const uint64_t *found)
+{
+    for (size_t i = 0; i < e->n_counts; i++) {
+        if (!ol_comparison_holds(e->counts[i].count, (double)found[e->counts[i].of]))
+            return &e->counts[i];
+    }
+    return NULL;
+}
+
+/* As a scenario writes it: "running", "revive". */
+static const char *word_for(ol_trial *trial, const ProtobufCEnumDescriptor *type, int value)
+{
+    const char *name = ol_enum_name(type, value);
+    name += g_str_has_prefix(name, "TASK_") ? strlen("TASK_") : 0;
+    return ol_arena_adopt(trial->arena, g_ascii_strdown(name, -1), g_free);
+}
+
+/* "{running: 4, failed: 2}", or NULL if all are 0. */
+static const char *counts_text(ol_trial *trial, const ProtobufCEnumDescriptor *type,
+                               const uint64_t *found)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < N_SLOTS; i++) {
+        if (found[i])
+            g_string_append_printf(text, "%s%s: %" PRIu64, text->len ? ", " : "",
+                                   word_for(trial, type, i), found[i]);
+    }
+    return text->len ? ol_arena_printf(trial->arena, "{%s}", text->str) : NULL;
+}
+
+static void note_reasons(ol_trial *trial, const ol_expected_count *unmet, uint64_t found)
+{
+    const ol_tally *tally = trial->tally;
+    if ((double)found >= unmet->count.value)
+        return;
+    for (size_t i = tally->n_reasons - MIN(tally->n_reasons, N_REASONS); i < tally->n_reasons;
+         i++) {
+        const remark *reason = &tally->reasons[i % N_REASONS];
+        if (!trial->driver || reason->driver == trial->driver)
+            ol_trial_note(trial, "reasons", "at %s, offer %s: %s",
+                          ol_duration_text(reason->time).text, reason->offer, reason->text);
+    }
+}
+
+bool ol_judge_calls(ol_trial *trial, const ol_expectation *e)
+{
+    const ProtobufCEnumDescriptor *type = &mesos__v1__scheduler__call__type__descriptor;
+    const uint64_t *found = counts_of(trial)->calls;
+    const ol_expected_count *unmet = first_unmet(e, found);
+    if (!unmet)
+        return true;
+    const char *all = counts_text(trial, type, found);
+    ol_trial_note(trial, "happened", "%s%s%s", all ? "calls: " : "no call at all", all ? all : "",
+                  trial->since);
+    if (unmet->of == OL_CALL(ACCEPT))
+        note_reasons(trial, unmet, found[unmet->of]);
+    return ol_trial_fail(trial, "expected %s %s call%s, but found %" PRIu64,
+                         ol_trial_comparison(trial, unmet->count), word_for(trial, type, unmet->of),
+                         ol_plural((guint64)unmet->count.value), found[unmet->of]);
+}
+
+typedef struct {
+    ol_trial *trial;
+    const ol_expectation *expectation;
+    uint64_t found[N_SLOTS];
+    /* To list the tasks that spoil a count: those in its state if it is too high, else the rest. */
+    const ol_expected_count *unmet;
+    bool too_many;
+    size_t n_listed;
+} census;
+
+static bool count_task(void *context, const ol_task_view *task)
+{
+    census *c = context;
+    const ol_expectation *e = c->expectation;
+    const ol_trial *trial = c->trial;
+    if (!(ol_pattern_fits(e->task, task->name) || ol_pattern_fits(e->task, task->id)) ||
+        !(ol_pattern_fits(e->agent, task->agent_id) || ol_pattern_fits(e->agent, task->hostname)) ||
+        (trial->driver && ol_world_n_drivers(trial->world) > 1 &&
+         g_hash_table_lookup(trial->tally->drivers, task->framework_id) != trial->driver))
+        return true;
+    c->found[task->state % N_SLOTS]++;
+    if (c->unmet && ((int)task->state == c->unmet->of) == c->too_many &&
+        c->n_listed++ < OL_MOST_LISTED)
+        ol_trial_note(c->trial, "happened", "  task %s on agent %s: %s", task->id, task->agent_id,
+                      word_for(c->trial, &mesos__v1__task_state__descriptor, (int)task->state));
+    return true;
+}
+
+bool ol_judge_tasks(ol_trial *trial, const ol_expectation *e)
+{
+    const ProtobufCEnumDescriptor *type = &mesos__v1__task_state__descriptor;
+    const ol_master *master = ol_world_master(trial->world);
+    census some = {trial, .expectation = e};
+    bool is_filtered = e->task.text || e->agent.text;
+    if (is_filtered)
+        ol_master_visit_tasks(master, count_task, &some);
+    const uint64_t *found = is_filtered ? some.found : counts_of(trial)->tasks;
+    const ol_expected_count *unmet = first_unmet(e, found);
+    if (!unmet)
+        return true;
+
+    const char *all = counts_text(trial, type, found);
+    ol_trial_note(trial, "happened", "%s%s", all ? "tasks: " : "",
+                  all           ? all
+                  : is_filtered ? "no such task was launched"
+                                : "no task was launched");
+    census culprits = {trial, e, .unmet = unmet,
+                       .too_many = (double)found[unmet->of] > unmet->count.value};
+    ol_master_visit_tasks(master, count_task, &culprits);
+    if (culprits.n_listed > OL_MOST_LISTED)
+        ol_trial_note(trial, "happened", "  and %zu more", culprits.n_listed - OL_MOST_LISTED);
+    note_reasons(trial, unmet, found[unmet->of]);
+    return ol_trial_fail(trial, "expected %s %s task%s%s%s%s%s, but found %" PRIu64,
+                         ol_trial_comparison(trial, unmet->count), word_for(trial, type, unmet->of),
+                         ol_plural((guint64)unmet->count.value), e->task.text ? " named " : "",
+                         e->task.text ? e->task.text : "", e->agent.text ? " on agent " : "",
+                         e->agent.text ? e->agent.text : "", found[unmet->of]);
+}

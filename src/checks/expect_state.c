@@ -1,0 +1,187 @@
+/* The expectations that look at state: state and same_as. */
+#include "checks/expect_trial.h"
+
+#include "formats/diff.h"
+
+#include <string.h>
+
+enum { LONGEST_VALUE = 200, MOST_DIFFERENCES = 20 };
+
+static bool is_named(const char *text, const char *name, size_t length)
+{
+    return text && strncmp(text, name, length) == 0 && text[length] == '\0';
+}
+
+/* The item that has this id or name, as a diff would call it, or else the one at this index. */
+static const cJSON *find_item(const cJSON *list, const char *name, size_t length)
+{
+    static const char *const naming[] = {"id", "task_id", "name", "key"};
+    for (size_t i = 0; i < G_N_ELEMENTS(naming); i++) {
+        for (const cJSON *item = list->child; item; item = item->next) {
+            const cJSON *id =
+                cJSON_IsObject(item) ? cJSON_GetObjectItemCaseSensitive(item, naming[i]) : item;
+            if (cJSON_IsObject(id))
+                id = cJSON_GetObjectItemCaseSensitive(id, "value");
+            if (is_named(cJSON_GetStringValue(id), name, length))
+                return item;
+        }
+    }
+    char *end;
+    guint64 index = g_ascii_strtoull(name, &end, 10);
+    bool is_index = length && end == name + length && index <= INT_MAX;
+    return is_index ? cJSON_GetArrayItem(list, (int)index) : NULL;
+}
+
+/* Keys may hold dots, so the longest that starts the path wins. */
+static const cJSON *find_member(const cJSON *object, const char *path, size_t *length)
+{
+    const cJSON *found = NULL;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        size_t n = strlen(member->string);
+        if (strncmp(path, member->string, n) == 0 && strchr(".[]", path[n]) &&
+            (!found || n > *length)) {
+            found = member;
+            *length = n;
+        }
+    }
+    return found;
+}
+
+/* Follows `*path` as far as it leads, and leaves in it what could not be followed. */
+static const cJSON *follow(ol_arena *arena, const cJSON *json, const char **path)
+{
+    while (**path && (cJSON_IsObject(json) || cJSON_IsArray(json))) {
+        bool bracketed = **path == '[';
+        const char *name = *path + (bracketed || **path == '.');
+        size_t length = strcspn(name, bracketed ? "]" : ".[");
+        const cJSON *child =
+            cJSON_IsObject(json) ? find_member(json, name, &length) : find_item(json, name, length);
+        if (!child && is_named("length", name, length))
+            child = ol_json_adopt(arena, ol_json_integer(cJSON_GetArraySize(json)));
+        if (!child)
+            break;
+        json = child;
+        *path = name + length + (bracketed && name[length] == ']');
+    }
+    return json;
+}
+
+static bool text_fits(ol_arena *arena, const char *wanted, const char *text)
+{
+    if (strcmp(wanted, text) == 0 || ol_pattern_fits(ol_pattern_compile(arena, wanted), text))
+        return true;
+    /* States are written in any case, with or without their prefix. */
+    return g_str_has_prefix(text, "TASK_") &&
+           (g_ascii_strcasecmp(wanted, text) == 0 ||
+            g_ascii_strcasecmp(wanted, text + strlen("TASK_")) == 0);
+}
+
+static bool scalar_fits(ol_arena *arena, const ol_node *wanted, const cJSON *json)
+{
+    if (!json || cJSON_IsNull(json))
+        return ol_node_is_null(wanted);
+    if (cJSON_IsString(json))
+        return text_fits(arena, wanted->text, json->valuestring);
+    if (cJSON_IsBool(json))
+        return g_ascii_strcasecmp(wanted->text, cJSON_IsTrue(json) ? "true" : "false") == 0;
+    const char *number;
+    ol_error err;
+    ol_comparison comparison = {.allowed = ol_comparison_operator(wanted->text, &number)};
+    return cJSON_IsNumber(json) &&
+           (ol_parse_number(number, &comparison.value, &err) ||
+            ol_parse_megabytes(number, &comparison.value, &err)) &&
+           ol_comparison_holds(comparison, json->valuedouble);
+}
+
+static const char *json_text(ol_trial *trial, const cJSON *json)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    ol_json_write(text, json, OL_JSON_ONE_LINE);
+    if (text->len > LONGEST_VALUE) {
+        const char *cut = g_utf8_find_prev_char(text->str, text->str + LONGEST_VALUE);
+        g_string_append(g_string_truncate(text, (size_t)(cut - text->str)), "...");
+    }
+    return ol_arena_strdup(trial->arena, text->str);
+}
+
+static bool judge_paths(ol_trial *trial, const char *place, const ol_node *paths,
+                        const cJSON *json);
+
+static bool judge_value(ol_trial *trial, const char *place, const ol_node *wanted,
+                        const cJSON *json)
+{
+    if (wanted->kind == OL_NODE_SCALAR && scalar_fits(trial->arena, wanted, json))
+        return true;
+    if (wanted->kind == OL_NODE_MAP && cJSON_IsObject(json))
+        return judge_paths(trial, place, wanted, json);
+    if (wanted->kind == OL_NODE_LIST && cJSON_IsArray(json) &&
+        (size_t)cJSON_GetArraySize(json) == wanted->length) {
+        size_t i = 0;
+        for (const cJSON *item = json->child; item; item = item->next, i++) {
+            if (!judge_value(trial, ol_arena_printf(trial->arena, "%s[%zu]", place, i),
+                             wanted->items[i], item))
+                return false;
+        }
+        return true;
+    }
+    const char *found = json_text(trial, json);
+    ol_trial_note(trial, "happened", "%s: %s", place, found);
+    if (cJSON_IsArray(json) && wanted->kind == OL_NODE_SCALAR)
+        ol_trial_note(trial, "hint", "the number of its items is %s.length", place);
+    return ol_trial_fail(trial, "expected %s to be %s, but it is %s", place,
+                         ol_trial_node(trial, wanted), found);
+}
+
+static bool explain_dead_end(ol_trial *trial, const char *path, size_t n_followed,
+                             const cJSON *last)
+{
+    g_autoptr(GString) keys = g_string_new(NULL);
+    for (const cJSON *member = last->child; member && member->string && keys->len < LONGEST_VALUE;
+         member = member->next)
+        g_string_append_printf(keys, "%s%s", keys->len ? ", " : "", member->string);
+    const char *place = n_followed ? ol_arena_strndup(trial->arena, path, n_followed) : "the state";
+    ol_trial_note(trial, "happened", "%s %s %s", place, keys->len ? "has the keys" : "is",
+                  keys->len ? keys->str : json_text(trial, last));
+    return ol_trial_fail(trial, "expected a value at %s, but %s has no '%s'", path, place,
+                         path + n_followed + (path[n_followed] == '.'));
+}
+
+static bool judge_paths(ol_trial *trial, const char *place, const ol_node *paths, const cJSON *json)
+{
+    for (size_t i = 0; i < paths->length; i++) {
+        const ol_node *wanted = paths->pairs[i].value;
+        const char *rest = paths->pairs[i].key->text;
+        const char *path = ol_arena_printf(trial->arena, "%s%s%s", place, *place ? "." : "", rest);
+        const cJSON *last = follow(trial->arena, json, &rest);
+        if (*rest && !ol_node_is_null(wanted))
+            return explain_dead_end(trial, path, strlen(path) - strlen(rest), last);
+        if (!*rest && !judge_value(trial, path, wanted, last))
+            return false;
+    }
+    return true;
+}
+
+bool ol_judge_state(ol_trial *trial, const ol_expectation *e)
+{
+    return judge_paths(trial, "", e->source,
+                       trial->source.snapshot_now(trial->source.context, trial->driver));
+}
+
+bool ol_judge_same_as(ol_trial *trial, const ol_expectation *e)
+{
+    const cJSON *then = trial->source.model_then(trial->source.context, e->snapshot);
+    const cJSON *now = trial->source.model_now(trial->source.context, trial->driver);
+    if (!then || !now)
+        return ol_trial_fail(trial, "expected the state of snapshot %s, but %s", e->snapshot,
+                             then ? "the scheduler shows none" : "that holds no model's state");
+    g_autoptr(GString) lines = g_string_new(NULL);
+    size_t n = ol_json_diff(lines, then, now, MOST_DIFFERENCES);
+    if (!n)
+        return true;
+    for (char *rest = lines->str; rest && *rest;)
+        ol_trial_note(trial, "changed", "%s", strsep(&rest, "\n"));
+    if (n > MOST_DIFFERENCES)
+        ol_trial_note(trial, "changed", "and %zu more", n - MOST_DIFFERENCES);
+    return ol_trial_fail(trial, "expected the state of snapshot %s, but it differs in %zu place%s",
+                         e->snapshot, n, n == 1 ? "" : "s");
+}

@@ -1,0 +1,64 @@
+/* Judging one expectation, and wording why it does not hold. */
+#ifndef OL_CHECKS_EXPECT_TRIAL_H
+#define OL_CHECKS_EXPECT_TRIAL_H
+
+#include "checks/expect.h"
+#include "checks/expect_window.h"
+
+/* How many facts, tasks or differences a failure lists before it says "and N more". */
+enum { OL_MOST_LISTED = 6 };
+
+typedef struct ol_tally ol_tally;
+
+typedef struct {
+    ol_world *world;
+    const ol_window *window;
+    const ol_tally *tally;
+    ol_state_source source;
+    ol_driver *driver; /* NULL for all of them. */
+    ol_arena *arena;
+    const char *since; /* " since the expect on line 7", or nothing before the first. */
+
+    const char *summary;
+    GString *detail;
+    const char *label; /* Of the latest line of `detail`. */
+} ol_trial;
+
+/* Sets the summary, and is false. */
+bool ol_trial_fail(ol_trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a line to the detail. Its label is left blank if it is that of the line before. */
+void ol_trial_note(ol_trial *trial, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void ol_trial_note_rest(ol_trial *trial, const char *label, size_t n_in_all);
+
+/* Texts in the trial's arena: "at least 2", "{cpus: 4}". */
+const char *ol_trial_comparison(ol_trial *trial, ol_comparison comparison);
+const char *ol_trial_node(ol_trial *trial, const ol_node *node);
+
+/* Whether the expectation holds. If not, it has called ol_trial_fail. */
+typedef bool ol_judge(ol_trial *trial, const ol_expectation *expectation);
+
+/* expect_calls.c */
+ol_judge ol_judge_launched, ol_judge_not_launched, ol_judge_declined, ol_judge_killed,
+    ol_judge_refused;
+bool ol_refusal_fits(const ol_expectation *expectation, const ol_fact *refusal);
+
+/* expect_launch.c */
+bool ol_accept_names_exactly(const ol_fact *accept, const ol_pattern *offers, size_t n_offers);
+bool ol_accept_has_tasks(const ol_fact *accept, const ol_expectation *expectation);
+/* Fails the trial with what keeps that from holding. `where` names the offer. */
+bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const ol_fact *accept,
+                      const char *where);
+const char *ol_task_fact_text(ol_arena *arena, const ol_task_fact *task);
+
+/* expect_counts.c: calls by type and tasks by state, counted as they pass. */
+ol_tally *ol_tally_new(void);
+void ol_tally_free(ol_tally *tally);
+void ol_tally_read(ol_tally *tally, const ol_record *record);
+void ol_tally_forget_calls(ol_tally *tally);
+ol_judge ol_judge_calls, ol_judge_tasks;
+
+/* expect_state.c */
+ol_judge ol_judge_state, ol_judge_same_as;
+
+#endif

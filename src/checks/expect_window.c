@@ -1,0 +1,311 @@
+#include "checks/expect_window.h"
+
+#include <string.h>
+
+enum { DEFAULT_REFUSE_SECONDS = 5, ATTEMPT_BYTES = 4 };
+
+static const unsigned about_offers = OL_ASKS(LAUNCHED) | OL_ASKS(NOT_LAUNCHED) | OL_ASKS(DECLINED);
+
+typedef struct {
+    ol_fact_link *first, *last;
+} chain;
+
+struct ol_window {
+    bool scripted;
+    unsigned ever, wanted;
+    ol_arena *arena; /* The facts and their chains. */
+    chain all;
+    GHashTable *by_name;    /* To a chain. */
+    GHashTable *offers;     /* Id to ol_known_offer. */
+    GHashTable *task_names; /* By id, since a kill gives only that. */
+};
+
+ol_window *ol_window_new(bool scripted, unsigned ever)
+{
+    ol_window *window = g_new(ol_window, 1);
+    *window = (ol_window){
+        scripted, .arena = ol_arena_new(), .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .offers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .task_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    window->ever = ever;
+    return window;
+}
+
+void ol_window_free(ol_window *window)
+{
+    g_hash_table_unref(window->by_name);
+    g_hash_table_unref(window->offers);
+    g_hash_table_unref(window->task_names);
+    ol_arena_free(window->arena);
+    g_free(window);
+}
+
+void ol_window_want(ol_window *window, unsigned kinds)
+{
+    window->wanted = kinds;
+    window->ever |= kinds;
+}
+
+void ol_window_clear(ol_window *window)
+{
+    g_hash_table_remove_all(window->by_name);
+    ol_arena_reset(window->arena);
+    window->all = (chain){0};
+}
+
+const ol_fact_link *ol_window_facts(const ol_window *window, ol_pattern name)
+{
+    const chain *facts =
+        name.text && !name.wild ? g_hash_table_lookup(window->by_name, name.text) : &window->all;
+    return facts ? facts->first : NULL;
+}
+
+const ol_known_offer *ol_window_offer(const ol_window *window, const char *id)
+{
+    return g_hash_table_lookup(window->offers, id);
+}
+
+static void extend(ol_window *window, chain *facts, ol_fact *fact)
+{
+    if (facts->last && facts->last->fact == fact)
+        return;
+    ol_fact_link *link = OL_NEW(window->arena, ol_fact_link);
+    link->fact = fact;
+    *(facts->last ? &facts->last->next : &facts->first) = link;
+    facts->last = link;
+}
+
+/* Returns the window's own copy of the name. */
+static const char *file_under(ol_window *window, const char *name, ol_fact *fact)
+{
+    void *kept, *facts;
+    if (!name)
+        return NULL;
+    if (!g_hash_table_lookup_extended(window->by_name, name, &kept, &facts)) {
+        kept = ol_arena_strdup(window->arena, name);
+        facts = OL_NEW(window->arena, chain);
+        g_hash_table_insert(window->by_name, kept, facts);
+    }
+    extend(window, facts, fact);
+    return kept;
+}
+
+static ol_fact *add_fact(ol_window *window, ol_fact_kind kind, const ol_record *record)
+{
+    ol_fact *fact = OL_NEW(window->arena, ol_fact);
+    *fact = (ol_fact){kind, record->time, .driver = record->driver};
+    extend(window, &window->all, fact);
+    return fact;
+}
+
+static void remember_offer(ol_window *window, const ol_offer *offer)
+{
+    const char *id = offer->id->value, *agent = offer->agent_id->value;
+    size_t size = strlen(id) + strlen(agent) + strlen(offer->hostname) + 3;
+    ol_known_offer *known = g_malloc(sizeof *known + size);
+    char *own_id = (char *)(known + 1), *own_agent = g_stpcpy(own_id, id) + 1;
+    char *own_hostname = g_stpcpy(own_agent, agent) + 1;
+    g_stpcpy(own_hostname, offer->hostname);
+    *known = (ol_known_offer){.names = {own_id, own_agent, own_hostname}};
+    g_hash_table_replace(window->offers, own_id, known);
+}
+
+static void retire_offer(ol_window *window, const char *id, const char *fate)
+{
+    ol_known_offer *known = g_hash_table_lookup(window->offers, id);
+    if (known && window->scripted)
+        known->fate = fate;
+    else if (known)
+        g_hash_table_remove(window->offers, id);
+}
+
+static ol_offer_fact name_offer(ol_window *window, const char *id, ol_fact *fact)
+{
+    const ol_known_offer *known = ol_window_offer(window, id);
+    ol_offer_fact offer = {.id = file_under(window, id, fact)};
+    if (known) {
+        offer.agent = file_under(window, known->names.agent, fact);
+        offer.hostname = file_under(window, known->names.hostname, fact);
+    }
+    return offer;
+}
+
+static ol_fact *add_offer_fact(ol_window *window, ol_fact_kind kind, const ol_record *record,
+                               const char *id)
+{
+    ol_fact *fact = add_fact(window, kind, record);
+    ol_offer_fact offer = name_offer(window, id, fact);
+    fact->offers = ol_arena_copy(window->arena, &offer, 1, sizeof offer);
+    fact->n_offers = 1;
+    return fact;
+}
+
+static size_t tasks_of(const ol_operation *operation, ol_task_info *const **tasks)
+{
+    if (operation->type == OL_OPERATION(LAUNCH) && operation->launch) {
+        *tasks = operation->launch->task_infos;
+        return operation->launch->n_task_infos;
+    }
+    if (operation->type == OL_OPERATION(LAUNCH_GROUP) && operation->launch_group) {
+        *tasks = operation->launch_group->task_group->tasks;
+        return operation->launch_group->task_group->n_tasks;
+    }
+    return 0;
+}
+
+const char *ol_call_task_name(const ol_call *call, const char *task_id)
+{
+    for (size_t i = 0; task_id && call && call->accept && i < call->accept->n_operations; i++) {
+        ol_task_info *const *tasks;
+        for (size_t t = tasks_of(call->accept->operations[i], &tasks); t-- > 0;) {
+            if (strcmp(tasks[t]->task_id->value, task_id) == 0)
+                return tasks[t]->name;
+        }
+    }
+    return NULL;
+}
+
+static void summarize_ports(ol_arena *arena, const ol_task_info *task, ol_task_fact *fact)
+{
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(ol_range));
+    for (size_t i = 0; i < task->n_resources; i++) {
+        const Mesos__V1__Value__Ranges *ports = task->resources[i]->ranges;
+        if (!ports || strcmp(task->resources[i]->name, "ports") != 0)
+            continue;
+        for (size_t r = 0; r < ports->n_range; r++) {
+            ol_range range = {ports->range[r]->begin, ports->range[r]->end};
+            g_array_append_val(ranges, range);
+            fact->n_ports += MAX((double)range.end - (double)range.begin + 1, 0);
+        }
+    }
+    fact->ports = ol_ports_text(arena, (ol_range *)(void *)ranges->data, ranges->len);
+}
+
+static ol_task_fact summarize(ol_arena *arena, const ol_task_info *task,
+                              const ol_executor_info *executor)
+{
+    const Mesos__V1__CommandInfo *command =
+        task->command || !executor ? task->command : executor->command;
+    ol_task_fact fact = {
+        .id = ol_arena_strdup(arena, task->task_id->value),
+        .name = ol_arena_strdup(arena, task->name),
+        .executor = executor ? ol_arena_strdup(arena, executor->executor_id->value) : NULL,
+        .command = command ? ol_arena_strdup(arena, command->value) : NULL,
+        .amounts[OL_AMOUNT_ATTEMPT] = NAN,
+    };
+    for (size_t i = 0; i < OL_AMOUNT_ATTEMPT; i++) {
+        /* Mesos counts in thousandths, so 0.1 and 0.2 make 0.3. */
+        double sum = ol_resources_sum(OL_RESOURCES(task), ol_amount_names[i]);
+        fact.amounts[i] = round(sum * 1000) / 1000;
+    }
+    if (task->has_data && task->data.len >= ATTEMPT_BYTES) {
+        gint32 attempt;
+        memcpy(&attempt, task->data.data, ATTEMPT_BYTES);
+        fact.amounts[OL_AMOUNT_ATTEMPT] = GINT32_FROM_BE(attempt);
+    }
+    summarize_ports(arena, task, &fact);
+    return fact;
+}
+
+static void add_accept(ol_window *window, const ol_record *record)
+{
+    const Mesos__V1__Scheduler__Call__Accept *accept = record->call->accept;
+    ol_fact *fact = add_fact(window, OL_FACT_ACCEPT, record);
+    ol_offer_fact *offers = OL_NEW_ARRAY(window->arena, ol_offer_fact, accept->n_offer_ids);
+    for (; fact->n_offers < accept->n_offer_ids; fact->n_offers++)
+        offers[fact->n_offers] = name_offer(window, accept->offer_ids[fact->n_offers]->value, fact);
+    fact->offers = offers;
+
+    ol_task_info *const *tasks;
+    size_t n_tasks = 0;
+    for (size_t i = 0; i < accept->n_operations; i++)
+        n_tasks += tasks_of(accept->operations[i], &tasks);
+    ol_task_fact *summaries = OL_NEW_ARRAY(window->arena, ol_task_fact, n_tasks);
+    for (size_t i = 0; i < accept->n_operations; i++) {
+        const ol_operation *operation = accept->operations[i];
+        const ol_executor_info *shared =
+            operation->launch_group ? operation->launch_group->executor : NULL;
+        for (size_t t = 0, n = tasks_of(operation, &tasks); t < n; t++)
+            summaries[fact->n_tasks++] =
+                summarize(window->arena, tasks[t], shared ? shared : tasks[t]->executor);
+    }
+    fact->tasks = summaries;
+}
+
+static void read_accept(ol_window *window, const ol_record *record)
+{
+    const Mesos__V1__Scheduler__Call__Accept *accept = record->call->accept;
+    if (window->wanted & about_offers)
+        add_accept(window, record);
+    for (size_t i = 0; window->ever & about_offers && i < accept->n_offer_ids; i++)
+        retire_offer(window, accept->offer_ids[i]->value, "accepted");
+    if (!(window->ever & (OL_ASKS(KILLED) | OL_ASKS(REFUSED))))
+        return;
+    for (size_t i = 0; i < accept->n_operations; i++) {
+        ol_task_info *const *tasks;
+        for (size_t t = 0, n = tasks_of(accept->operations[i], &tasks); t < n; t++)
+            g_hash_table_insert(window->task_names, g_strdup(tasks[t]->task_id->value),
+                                g_strdup(tasks[t]->name));
+    }
+}
+
+static void read_decline(ol_window *window, const ol_record *record)
+{
+    const Mesos__V1__Scheduler__Call__Decline *decline = record->call->decline;
+    for (size_t i = 0; window->ever & about_offers && i < decline->n_offer_ids; i++) {
+        const char *id = decline->offer_ids[i]->value;
+        if (window->wanted & about_offers) {
+            const chain *earlier = g_hash_table_lookup(window->by_name, id);
+            ol_fact *fact = earlier ? earlier->last->fact : NULL;
+            if (!fact || fact->kind != OL_FACT_PASSED_OVER || strcmp(fact->offers->id, id) != 0)
+                fact = add_offer_fact(window, OL_FACT_DECLINE, record, id);
+            fact->kind = OL_FACT_DECLINE;
+            fact->time = record->time;
+            fact->refuse_seconds = decline->filters && decline->filters->has_refuse_seconds
+                                       ? decline->filters->refuse_seconds
+                                       : DEFAULT_REFUSE_SECONDS;
+        }
+        retire_offer(window, id, "declined");
+    }
+}
+
+static ol_fact *add_task_fact(ol_window *window, ol_fact_kind kind, const ol_record *record,
+                              const char *id)
+{
+    ol_fact *fact = add_fact(window, kind, record);
+    fact->task_id = file_under(window, id, fact);
+    fact->task_name =
+        id ? file_under(window, g_hash_table_lookup(window->task_names, id), fact) : NULL;
+    return fact;
+}
+
+static void read_event(ol_window *window, const ol_event *event)
+{
+    for (size_t i = 0; event->offers && i < event->offers->n_offers; i++)
+        remember_offer(window, event->offers->offers[i]);
+    if (event->rescind)
+        retire_offer(window, event->rescind->offer_id->value, "rescinded");
+}
+
+void ol_window_read(ol_window *window, const ol_record *record)
+{
+    if (record->kind == OL_RECORD_CALL) {
+        const ol_call *call = record->call;
+        if (call->type == OL_CALL(ACCEPT) && call->accept)
+            read_accept(window, record);
+        else if (call->type == OL_CALL(DECLINE) && call->decline)
+            read_decline(window, record);
+        else if (call->type == OL_CALL(KILL) && call->kill && window->wanted & OL_ASKS(KILLED))
+            add_task_fact(window, OL_FACT_KILL, record, call->kill->task_id->value);
+    } else if (record->kind == OL_RECORD_EVENT) {
+        if (window->ever & about_offers && record->fate != OL_FATE_DROPPED)
+            read_event(window, record->event);
+    } else if (record->kind == OL_RECORD_REASON && window->wanted & about_offers) {
+        ol_fact *fact = add_offer_fact(window, OL_FACT_PASSED_OVER, record, record->note.subject);
+        fact->reason = ol_arena_strdup(window->arena, record->note.text);
+    } else if (record->kind == OL_RECORD_REFUSED && window->wanted & OL_ASKS(REFUSED)) {
+        ol_fact *fact = add_task_fact(window, OL_FACT_REFUSAL, record, record->refusal->task_id);
+        fact->reason = ol_arena_strdup(window->arena, record->refusal->message);
+        fact->code = ol_arena_strdup(window->arena, record->refusal->reason);
+    }
+}
