@@ -135,6 +135,8 @@ static bool build_world(ol_run *run, ol_error *err)
         ol_world_add_reader(run->world, options->readers[i]);
     if (!options->rules_only)
         run->expecter = ol_expecter_new(run->world, scenario, ol_run_state_source(run));
+    if (run->expecter && options->serving)
+        ol_expecter_keep_all(run->expecter);
     run->rules = ol_rules_new(run->world, scenario,
                               &(ol_rules_config){.strict = options->strict,
                                                  .real_clock = real_clock,
