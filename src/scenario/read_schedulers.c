@@ -108,6 +108,7 @@ static void read_program(ol_reader *r, const ol_node *map, ol_scheduler_spec *sp
             ol_read_error(r, &(ol_node){.at = spec->env[i].key_at},
                           "env: '%s' cannot be the name of a variable", spec->env[i].key);
     }
+    spec->has_settle = ol_node_get(map, "settle") != NULL;
     spec->settle = ol_read_duration(r, ol_entry_of(map, "settle"), default_settle);
     spec->timeout = ol_read_duration(r, ol_entry_of(map, "timeout"), default_timeout);
     spec->real_clock =

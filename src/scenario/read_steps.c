@@ -128,7 +128,7 @@ static const ol_scheduler_spec *read_addressee(ol_reader *r, const ol_node *node
     ol_entry entry = ol_entry_of(node, "scheduler");
     step->scheduler = entry.node ? ol_read_name(r, entry) : r->scheduler;
     /* The frameworks of a running master are not known here. */
-    if (r->remote && r->reading->vocabulary->own_scheduler)
+    if (!scenario->n_schedulers || (r->remote && r->reading->vocabulary->own_scheduler))
         return NULL;
     if (step->scheduler) {
         const ol_scheduler_spec *named = find_scheduler(r, step->scheduler);

@@ -18,6 +18,7 @@ typedef struct {
     const ol_setting *env;
     size_t n_env;
     ol_time settle, timeout; /* Real time, with the defaults filled in. */
+    bool has_settle;         /* The file gives it. */
     bool real_clock;
 } ol_scheduler_spec;
 
