@@ -107,7 +107,7 @@ static bool survey_map(ol_builder *builder, const ol_node **children, size_t n, 
             return ol_fail_at(builder->err, key->at, "a key must be text, not a list or a map");
         const ol_node *earlier = claim(keys, key);
         if (earlier) {
-            ol_fail_at(builder->err, key->at, "duplicate key '%s'; it is repeated from line %u",
+            ol_fail_at(builder->err, key->at, "duplicate key '%s', repeated from line %u",
                        key->text, earlier->at.line);
             if (!builder->repeats)
                 return false;

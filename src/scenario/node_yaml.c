@@ -27,6 +27,8 @@ static const char *text_at(const yaml_reader *reader, yaml_mark_t mark)
 /* Guesses at the slip behind a syntax error, from where its token starts and where it broke. */
 static const char *syntax_hint(const yaml_parser_t *parser, const char *start, const char *broke)
 {
+    if (!*broke && parser->context && strstr(parser->context, "flow"))
+        return "; the file ends before a bracket is closed";
     if (*start == '*')
         return "; a value that starts with * must be quoted, as in \"*\"";
     if (*start == '>')

@@ -2,25 +2,58 @@
 
 #include <string.h>
 
-void ol_reader_clear(ol_reader *r)
+typedef struct {
+    const char *message;
+    bool is_error;
+    guint64 line, column;
+} problem;
+
+static void tell(void *context, bool is_error, const char *message)
 {
+    ol_reader *r = context;
+    r->n_errors += is_error;
+    if (!r->told) {
+        r->told = g_hash_table_new(g_str_hash, g_str_equal);
+        r->problems = g_array_new(false, false, sizeof(problem));
+    }
+    if (g_hash_table_contains(r->told, message))
+        return;
+    problem found = {ol_arena_strdup(r->arena, message), .is_error = is_error};
+    /* Models word their own messages, so the place is taken from the text. */
+    if (r->file && g_str_has_prefix(message, r->file) && message[strlen(r->file)] == ':') {
+        char *end;
+        found.line = g_ascii_strtoull(message + strlen(r->file) + 1, &end, 10);
+        found.column = *end == ':' ? g_ascii_strtoull(end + 1, NULL, 10) : 0;
+    }
+    g_hash_table_add(r->told, (void *)found.message);
+    g_array_append_val(r->problems, found);
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const problem *a = first, *b = second;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return (a->column > b->column) - (a->column < b->column);
+}
+
+bool ol_reader_finish(ol_reader *r)
+{
+    const ol_problems *out = &r->reading->problems;
+    if (r->problems)
+        g_array_sort(r->problems, by_place);
+    for (guint i = 0; r->problems && out->report && i < r->problems->len; i++) {
+        const problem *each = &g_array_index(r->problems, problem, i);
+        out->report(out->context, each->is_error, each->message);
+    }
+    g_clear_pointer(&r->problems, g_array_unref);
     g_clear_pointer(&r->told, g_hash_table_unref);
     g_clear_pointer(&r->schedulers, g_hash_table_unref);
     g_clear_pointer(&r->snapshots, g_hash_table_unref);
     g_clear_pointer(&r->goldens, g_hash_table_unref);
     g_clear_pointer(&r->agent_orders, g_array_unref);
     g_clear_pointer(&r->agent_mentions, g_ptr_array_unref);
-}
-
-static void tell(void *context, bool is_error, const char *message)
-{
-    ol_reader *r = context;
-    const ol_problems *problems = &r->reading->problems;
-    r->n_errors += is_error;
-    if (!r->told)
-        r->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (g_hash_table_add(r->told, g_strdup(message)) && problems->report)
-        problems->report(problems->context, is_error, message);
+    return !r->n_errors;
 }
 
 ol_problems ol_reader_problems(ol_reader *r)

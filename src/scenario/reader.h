@@ -16,7 +16,9 @@ typedef struct {
     const ol_scenario *scenario; /* As far as it has been read. */
     bool remote; /* A lone step from outside, which may not run a program or name a file. */
 
+    const char *file; /* As positions name it. */
     size_t n_errors;
+    GArray *problems;
     GHashTable *told; /* An alias repeats its mistakes; each is told once. */
     bool past_limit;
     bool schedulers_in_doubt, agents_in_doubt; /* So that one mistake does not breed others. */
@@ -43,7 +45,8 @@ typedef struct {
 
 #define OL_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-void ol_reader_clear(ol_reader *r);
+/* Reports the problems in written order and frees the reader. True if none was an error. */
+bool ol_reader_finish(ol_reader *r);
 
 /* Reporting */
 

@@ -127,7 +127,7 @@ static bool read_scenario(const ol_reading *reading, const char *path, const ol_
                           ol_scenario *scenario)
 {
     ol_arena *arena = reading->arena;
-    ol_reader r = {arena, reading, scenario, .times = 1};
+    ol_reader r = {arena, reading, scenario, .file = root->at.file, .times = 1};
     const char *slash = strrchr(path, '/');
     *scenario = (ol_scenario){
         .at = root->at,
@@ -139,8 +139,7 @@ static bool read_scenario(const ol_reading *reading, const char *path, const ol_
         read_sections(&r, root, scenario);
     else
         ol_read_mismatch(&r, (ol_entry){"scenario", root}, "a map with 'scheduler' and 'steps'");
-    ol_reader_clear(&r);
-    return !r.n_errors;
+    return ol_reader_finish(&r);
 }
 
 const ol_scenario *ol_scenario_read_node(const ol_reading *reading, const char *path,
@@ -180,7 +179,7 @@ bool ol_scenarios_read_text(const ol_reading *reading, const char *path, const c
 {
     *scenarios = (ol_scenarios){0};
     const char *file = ol_arena_strdup(reading->arena, ol_file_label(path));
-    ol_reader r = {reading->arena, reading, .times = 1};
+    ol_reader r = {reading->arena, reading, .file = file};
     ol_problems repeats = ol_reader_problems(&r);
     ol_error err;
     const ol_node *documents = ol_node_parse_all(reading->arena, text, file, &repeats, &err);
@@ -188,11 +187,10 @@ bool ol_scenarios_read_text(const ol_reading *reading, const char *path, const c
         ol_fail_at(&err, ((ol_position){file, 1, 1}), "the file holds no scenario");
     if (documents && documents->length > 1)
         check_names(&r, documents);
-    ol_reader_clear(&r);
+    bool sound = ol_reader_finish(&r);
     if (!documents || !documents->length)
         return refuse(reading, &err);
 
-    bool sound = !r.n_errors;
     ol_scenario *items = OL_NEW_ARRAY(reading->arena, ol_scenario, documents->length);
     for (size_t i = 0; i < documents->length; i++)
         sound &= read_scenario(reading, path, documents->items[i], &items[i]);
@@ -220,10 +218,9 @@ const ol_step *ol_step_read_text(const ol_reading *reading, const ol_scenario *s
         refuse(reading, &err);
         return NULL;
     }
-    ol_reader r = {reading->arena, reading, scenario, .remote = true, .times = 1};
+    ol_reader r = {reading->arena, reading, scenario, .remote = true, .file = label, .times = 1};
     ol_step *step = OL_NEW(reading->arena, ol_step);
     ol_read_step(&r, node, step);
     ol_read_agents_finish(&r);
-    ol_reader_clear(&r);
-    return r.n_errors ? NULL : step;
+    return ol_reader_finish(&r) ? step : NULL;
 }
