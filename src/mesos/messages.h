@@ -44,6 +44,9 @@ void *ol_message_copy(ol_arena *arena, const void *message);
 /* Whether both would pack to the same bytes. Either may be NULL. */
 bool ol_message_equal(const void *a, const void *b);
 
+/* Whether a message from code that is not ours is of that type, complete and safe to read. */
+bool ol_message_check(const ProtobufCMessageDescriptor *type, const void *message, ol_error *err);
+
 ol_bytes ol_message_pack(ol_arena *arena, const void *message);
 bool ol_bytes_equal(ol_bytes a, ol_bytes b);
 
