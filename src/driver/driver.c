@@ -40,6 +40,11 @@ void ol_driver_free(ol_driver *driver)
     g_free(driver);
 }
 
+ol_world *ol_driver_world(const ol_driver *driver)
+{
+    return driver->world;
+}
+
 size_t ol_driver_index(const ol_driver *driver)
 {
     return driver->index;

@@ -49,6 +49,7 @@ void ol_world_set_budget(ol_world *world, uint64_t n_messages);
 
 /* What the engine does with a seated scheduler */
 
+ol_world *ol_driver_world(const ol_driver *driver);
 size_t ol_driver_index(const ol_driver *driver);
 const char *ol_driver_name(const ol_driver *driver);
 const ol_scheduler *ol_driver_scheduler(const ol_driver *driver);
