@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
 enum { LONGEST_ID = 255 };
 
 static bool is_dots(const char *text, size_t length)
