@@ -7,6 +7,13 @@
 
 #include "mesos/cluster.h"
 
+/* The release whose behaviour is followed. */
+#define OL_MESOS_VERSION "1.12.0"
+
+/* A custom executor runs until it is shut down. With a label of this key in its ExecutorInfo it
+ * exits when its last task has ended, as the default executor does. */
+#define OL_EXITS_WITH_TASKS "offerlab.exits_with_tasks"
+
 typedef struct ol_master ol_master;
 
 /* One subscription's connection. The caller numbers them from 1 and never reuses a number. */

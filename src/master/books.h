@@ -1,0 +1,259 @@
+/* What a master keeps, for the files of this folder alone.
+ *
+ * Agents, frameworks, executors and tasks live in the master's arena and are never freed, so any
+ * of them may point to any other. The one structure serves for both the master's view and the
+ * truth on the agent, which part ways while the agent is cut off. Lists are GQueues whose links
+ * lie within their members. */
+#ifndef OL_MASTER_BOOKS_H
+#define OL_MASTER_BOOKS_H
+
+#include "master/master.h"
+#include "master/ranking.h"
+#include "support/timers.h"
+
+typedef Mesos__V1__TaskStatus__Reason ol_reason;
+typedef Mesos__V1__TaskStatus__Source ol_source;
+typedef Mesos__V1__Scheduler__OfferConstraints ol_offer_constraints;
+typedef Mesos__V1__OfferFilters__MinAllocatableResources ol_minimum;
+
+/* The least that is worth an offer, or that an executor can live on, in thousandths. */
+enum { OL_LEAST_CPUS = 10, OL_LEAST_MEM = 32000 };
+
+/* Visits the members of a list, and allows the one at hand to be unlinked. */
+#define OL_EACH(type, member, queue)                                                               \
+    for (GList *member##_link = (queue).head; member##_link;)                                      \
+        for (type *member = ol_next_member(&member##_link); member; member = NULL)
+
+static inline void *ol_next_member(GList **link)
+{
+    void *member = (*link)->data;
+    *link = (*link)->next;
+    return member;
+}
+
+static inline void ol_enlist(GQueue *queue, GList *link, void *member)
+{
+    *link = (GList){.data = member};
+    g_queue_push_tail_link(queue, link);
+}
+
+typedef enum {
+    OL_AGENT_ACTIVE,
+    OL_AGENT_DISCONNECTED, /* Still registered, but not offered. */
+    OL_AGENT_AWAITED,      /* Not heard from since the master failed over. */
+    OL_AGENT_UNREACHABLE,
+    OL_AGENT_REMOVED,
+    OL_AGENT_GONE,
+} ol_agent_status;
+
+typedef struct {
+    uint32_t index;
+    ol_agent_status status;
+    bool is_cut_off; /* Nothing passes between it and the master, which may not know yet. */
+    bool has_gpus;
+    bool is_due, is_urgent; /* It is on the allocator's list of that name. */
+    char *id, *hostname;
+    ol_attribute_list attributes;
+    ol_resource_list unrounded; /* Scalars that were given with more than three decimals. */
+    ol_bag total, free;
+    GQueue offers, tasks, executors;
+    GArray *filters;   /* NULL until it has had one. */
+    ol_timer wake;     /* For the allocator to look again, when a filter ends. */
+    ol_timer deadline; /* For the master to give up on it. */
+    ol_time unreachable_since;
+    Mesos__V1__Unavailability *unavailability;
+    GQueue warnings; /* Of its maintenance, one for each framework that has been told. */
+} ol_agent;
+
+typedef enum {
+    OL_FRAMEWORK_UNKNOWN, /* New, or known only to a master that has failed. */
+    OL_FRAMEWORK_CONNECTED,
+    OL_FRAMEWORK_DISCONNECTED,
+    OL_FRAMEWORK_RECOVERED, /* Reported by an agent, but not yet subscribed again. */
+    OL_FRAMEWORK_REMOVED,
+} ol_framework_status;
+
+typedef struct {
+    char *id;
+    const char *sort_name; /* Its id, but such that f2 comes before f10. */
+    ol_framework_status status;
+    ol_stream stream;
+    uint32_t capabilities; /* A bit for each. */
+    ol_arena *terms;       /* Holds `info`, and the constraints of its members. */
+    ol_framework_info *info;
+    GPtrArray *members;          /* For its present roles, in the order given. */
+    GHashTable *members_by_role; /* For past roles too. */
+    GHashTable *tasks_by_id;     /* The latest launch under each id. */
+    GHashTable *executor_set;    /* Found by agent and id. */
+    GHashTable *feedback_by_id;
+    GQueue offers, tasks, executors, feedback, warnings;
+    GPtrArray *batch; /* What the running allocation has for it. */
+    ol_timer failover;
+    uint64_t removal; /* It was the nth to be removed. */
+} ol_framework;
+
+/* A framework in one of its roles. */
+typedef struct {
+    ol_framework *framework;
+    char *role;
+    ol_rank *rank;
+    bool is_current, is_suppressed;
+    const struct ol_admission *admission; /* Its offer constraints, or NULL. */
+    const ol_minimum *minimum;            /* NULL for the usual one. */
+    uint32_t filter_era;                  /* Filters that were set in an earlier one are void. */
+    uint32_t first_filter;                /* On the agent of that visit: see filters.c. */
+    uint64_t visit;
+} ol_member;
+
+typedef struct {
+    ol_member *member;
+    ol_agent *agent;
+    ol_bag resources;
+    GList in_agent, in_framework;
+    ol_timer timeout;
+    bool is_named; /* By the ACCEPT that is being judged. */
+    char id[];
+} ol_open_offer;
+
+typedef struct {
+    ol_agent *agent;
+    char *id;
+    ol_member *member;
+    ol_bag resources; /* Frozen. */
+    uint8_t *info;    /* Its ExecutorInfo, packed. */
+    size_t info_length;
+    uint32_t container;
+    uint32_t n_running; /* Its tasks that have not ended on the agent. */
+    bool is_default, exits_with_tasks, shares_cgroups;
+    bool is_charged, is_alive;
+    bool has_exited; /* By itself, rather than with its agent. */
+    GList in_agent, in_framework;
+    ol_timer exit;
+} ol_executor;
+
+/* What a status update says, apart from whom it concerns. */
+typedef struct {
+    const char *message;
+    ol_time time;
+    uint64_t uuid; /* What ol_uuid_of takes; 0 for none. */
+    ol_task_state state;
+    ol_source source;
+    ol_reason reason;
+    bool has_reason;
+} ol_update;
+
+typedef struct ol_queued_update {
+    struct ol_queued_update *next;
+    ol_update update;
+} ol_queued_update;
+
+/* A task's resources. Tasks that are launched alike share one. */
+typedef struct {
+    ol_bag bag; /* Frozen. */
+    double cpus, mem, disk, gpus;
+} ol_shape;
+
+typedef enum {
+    OL_STANDING_HELD,
+    OL_STANDING_UNREACHABLE, /* The master keeps just its id from being used. */
+    OL_STANDING_UNREPORTED,  /* Its agent has yet to tell a new master of it. */
+    OL_STANDING_FORGOTTEN,
+} ol_standing;
+
+typedef struct {
+    const char *id, *name;
+    ol_member *member;
+    ol_agent *agent;
+    ol_executor *executor; /* NULL for a command task. */
+    const ol_shape *shape;
+    const ol_task_behaviour *behaviour;
+    uint32_t serial;
+    uint32_t group; /* One more than the serial of its group's first task, or 0. */
+    GList in_agent, in_framework;
+
+    /* The master's view */
+    ol_standing standing;
+    ol_task_state state;
+    ol_task_state last_sent;
+    ol_time started_at, ran_at, moved_at; /* The first two may be OL_NEVER. */
+    bool is_charged, must_be_killed;
+
+    /* The agent's */
+    bool is_on_agent;  /* Not if the launch was lost on the way, or the agent has crashed since. */
+    bool is_timed_out; /* Its behaviour's end stands for `max_completion_time`. */
+    bool is_group_ending;
+    uint8_t n_retries;
+    ol_task_state actual;
+    uint32_t n_updates;
+    ol_queued_update *queue, *queue_end;
+    ol_timer step, retry;
+    ol_time lingers_until; /* The executor made up for it, which keeps its id from being used. */
+} ol_task;
+
+typedef struct {
+    GPtrArray *due;    /* Agents on which something has changed since they were last visited. */
+    GPtrArray *urgent; /* Those that get an allocation of their own, at once. */
+    bool all_are_due;
+    ol_time next;    /* When the due ones are visited, or OL_NEVER. */
+    ol_timers wakes; /* Looked at only by allocations. */
+    GRand *shuffler;
+    GArray *candidate; /* Of ol_bag_entry, borrowed from an agent's free resources. */
+    uint64_t n_visits, n_rounds;
+} ol_allocator;
+
+struct ol_master {
+    ol_master_config config;
+    ol_arena *arena;
+    ol_arena *scratch; /* Emptied at each call. */
+    ol_time now;
+    ol_timers timers;
+    struct ol_outbox *outbox;
+    ol_kinds *kinds;
+    ol_ranking *ranking;
+    ol_allocator allocator;
+
+    char *id;
+    uint32_t n_failovers;
+    uint64_t n_agent_ids, n_framework_ids, n_offer_ids, n_removals, n_feedbacks, n_stray_updates;
+    size_t n_awaited;
+
+    GPtrArray *agents, *frameworks, *tasks; /* In order of arrival. */
+    GHashTable *agents_by_id, *agents_by_hostname;
+    GHashTable *frameworks_by_id, *frameworks_by_stream;
+    GHashTable *offers_by_id, *warnings_by_id;
+    GHashTable *tasks_by_word; /* By id and by name; filled only when a step asks. */
+    guint n_tasks_indexed;
+
+    GPatternSpec **behaviour_globs;
+    const ol_shape *latest_shape;
+    ol_queued_update *spare_updates;
+};
+
+static inline bool ol_framework_can(const ol_framework *framework, ol_capability capability)
+{
+    return framework->capabilities >> capability & 1;
+}
+
+/* `state` for a partition-aware framework, and LOST for any other. */
+static inline ol_task_state ol_lost_or(const ol_framework *framework, ol_task_state state)
+{
+    return ol_framework_can(framework, OL_CAPABILITY(PARTITION_AWARE)) ? state : OL_TASK(LOST);
+}
+
+static inline bool ol_agent_is_registered(const ol_agent *agent)
+{
+    return agent->status == OL_AGENT_ACTIVE || agent->status == OL_AGENT_DISCONNECTED;
+}
+
+static inline bool ol_agent_has_left(const ol_agent *agent)
+{
+    return agent->status == OL_AGENT_REMOVED || agent->status == OL_AGENT_GONE;
+}
+
+static inline void ol_set_timer(ol_master *master, ol_timer *timer, ol_time span,
+                                void (*fire)(ol_timer *timer, void *master))
+{
+    ol_timers_set(&master->timers, timer, ol_time_after(master->now, span), fire);
+}
+
+#endif

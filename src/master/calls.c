@@ -1,0 +1,212 @@
+/* Who may make a call, and which part of the master answers it. */
+#include "master/accept.h"
+#include "master/executors.h"
+#include "master/feedback.h"
+#include "master/frameworks.h"
+#include "master/maintenance.h"
+#include "master/offers.h"
+#include "master/reconcile.h"
+#include "master/updates.h"
+
+#include <string.h>
+
+static const char *name_of(const ol_call *call)
+{
+    return OL_ENUM_NAME(scheduler__call__type, call->type);
+}
+
+/* NULL if it is missing; the call itself if none is needed. */
+static const void *payload_of(const ol_call *call)
+{
+    switch (call->type) {
+    case OL_CALL(SUBSCRIBE):
+        return call->subscribe;
+    case OL_CALL(ACCEPT):
+        return call->accept;
+    case OL_CALL(DECLINE):
+        return call->decline;
+    case OL_CALL(ACCEPT_INVERSE_OFFERS):
+        return call->accept_inverse_offers;
+    case OL_CALL(DECLINE_INVERSE_OFFERS):
+        return call->decline_inverse_offers;
+    case OL_CALL(KILL):
+        return call->kill;
+    case OL_CALL(SHUTDOWN):
+        return call->shutdown;
+    case OL_CALL(ACKNOWLEDGE):
+        return call->acknowledge;
+    case OL_CALL(ACKNOWLEDGE_OPERATION_STATUS):
+        return call->acknowledge_operation_status;
+    case OL_CALL(RECONCILE):
+        return call->reconcile;
+    case OL_CALL(RECONCILE_OPERATIONS):
+        return call->reconcile_operations;
+    case OL_CALL(MESSAGE):
+        return call->message;
+    case OL_CALL(REQUEST):
+        return call->request;
+    case OL_CALL(UPDATE_FRAMEWORK):
+        return call->update_framework;
+    default:
+        return call;
+    }
+}
+
+static bool check_uuid(ProtobufCBinaryData uuid, ol_error *why)
+{
+    if (uuid.len != 16)
+        return ol_fail(why, "a uuid must have 16 bytes, not %zu", uuid.len);
+    int version = uuid.data[6] >> 4;
+    return (version >= 1 && version <= 5) || ol_fail(why, "no uuid has version %d", version);
+}
+
+static bool check_ids_agree(const ol_call *call, const ol_framework_info *info, ol_error *why)
+{
+    return strcmp(call->framework_id ? call->framework_id->value : "",
+                  info->id ? info->id->value : "") == 0 ||
+           ol_fail(why, "`framework_id` and `framework_info.id` differ");
+}
+
+bool ol_call_check(const ol_call *call, ol_error *why)
+{
+    if (!call->has_type)
+        return ol_fail(why, "the call has no `type`");
+    if (!payload_of(call)) {
+        g_autofree char *field = g_ascii_strdown(name_of(call), -1);
+        return ol_fail(why, "a call of type %s needs `%s`", name_of(call), field);
+    }
+    if (!protobuf_c_message_check(&call->base))
+        return ol_fail(why, "the %s lacks a required field", name_of(call));
+    if (call->type == OL_CALL(SUBSCRIBE))
+        return check_ids_agree(call, call->subscribe->framework_info, why);
+    if (!call->framework_id)
+        return ol_fail(why, "a call of type %s needs `framework_id`", name_of(call));
+    switch (call->type) {
+    case OL_CALL(UPDATE_FRAMEWORK):
+        return check_ids_agree(call, call->update_framework->framework_info, why);
+    case OL_CALL(ACKNOWLEDGE):
+        return check_uuid(call->acknowledge->uuid, why);
+    case OL_CALL(ACKNOWLEDGE_OPERATION_STATUS):
+        return check_uuid(call->acknowledge_operation_status->uuid, why);
+    default:
+        return true;
+    }
+}
+
+/* Calls that have no answer but 202. */
+static void perform(ol_master *master, ol_framework *framework, const ol_call *call)
+{
+    switch (call->type) {
+    case OL_CALL(TEARDOWN):
+        ol_framework_remove(master, framework);
+        break;
+    case OL_CALL(ACCEPT):
+        ol_accept(master, framework, call);
+        break;
+    case OL_CALL(DECLINE):
+        ol_offers_decline(master, call->decline);
+        break;
+    case OL_CALL(ACCEPT_INVERSE_OFFERS):
+        ol_maintenance_answer(master, call->accept_inverse_offers->inverse_offer_ids,
+                              call->accept_inverse_offers->n_inverse_offer_ids,
+                              call->accept_inverse_offers->filters);
+        break;
+    case OL_CALL(DECLINE_INVERSE_OFFERS):
+        ol_maintenance_answer(master, call->decline_inverse_offers->inverse_offer_ids,
+                              call->decline_inverse_offers->n_inverse_offer_ids,
+                              call->decline_inverse_offers->filters);
+        break;
+    case OL_CALL(REVIVE):
+        ol_framework_revive(master, framework, call->revive ? call->revive->roles : NULL,
+                            call->revive ? call->revive->n_roles : 0);
+        break;
+    case OL_CALL(SUPPRESS):
+        ol_framework_suppress(framework, call->suppress ? call->suppress->roles : NULL,
+                              call->suppress ? call->suppress->n_roles : 0);
+        break;
+    case OL_CALL(KILL):
+        ol_kill_named_task(master, framework, call->kill);
+        break;
+    case OL_CALL(SHUTDOWN):
+        ol_executor_shut_down(master, framework, call->shutdown);
+        break;
+    case OL_CALL(ACKNOWLEDGE):
+        ol_updates_acknowledge(master, framework, call->acknowledge);
+        break;
+    case OL_CALL(ACKNOWLEDGE_OPERATION_STATUS):
+        ol_feedback_acknowledge(master, framework, call->acknowledge_operation_status);
+        break;
+    case OL_CALL(RECONCILE):
+        ol_reconcile_tasks(master, framework, call->reconcile);
+        break;
+    case OL_CALL(RECONCILE_OPERATIONS):
+        ol_feedback_reconcile(master, framework, call->reconcile_operations);
+        break;
+    default: /* No executor reads a MESSAGE, and Mesos itself ignores a REQUEST. */
+        break;
+    }
+}
+
+static void report_refusal(const ol_master *master, ol_stream stream, const ol_call *call,
+                           const ol_error *why)
+{
+    const ol_master_observer *observer = &master->config.observer;
+    ol_refusal refusal = {
+        .kind = OL_REFUSED_CALL, .stream = stream, .call = call, .message = why->message};
+    if (observer->refused)
+        observer->refused(observer->context, &refusal);
+}
+
+static void subscribe(ol_master *master, ol_stream stream, const ol_call *call)
+{
+    ol_error why;
+    if (ol_framework_subscribe(master, stream, call->subscribe, &why))
+        return;
+    if (master->config.scripted)
+        report_refusal(master, stream, call, &why);
+    else
+        ol_stream_fail(master, stream, why.message);
+}
+
+static ol_reply answer(ol_master *master, ol_stream stream, const ol_call *call, ol_error *why)
+{
+    if (!ol_call_check(call, why))
+        return OL_REPLY_BAD_REQUEST;
+    if (call->type == OL_CALL(SUBSCRIBE)) {
+        subscribe(master, stream, call);
+        return OL_REPLY_OK;
+    }
+    ol_framework *framework = ol_framework_known(master, call->framework_id->value);
+    if (!framework) {
+        ol_error_set(why, "unknown framework '%s'", call->framework_id->value);
+        return OL_REPLY_BAD_REQUEST;
+    }
+    if (framework->status != OL_FRAMEWORK_CONNECTED) {
+        ol_error_set(why, "framework %s is not subscribed", framework->id);
+        return OL_REPLY_FORBIDDEN;
+    }
+    if (stream != framework->stream) {
+        ol_error_set(why, "the call does not bear the id of framework %s's present stream",
+                     framework->id);
+        return OL_REPLY_BAD_REQUEST;
+    }
+    if (call->type == OL_CALL(UNKNOWN)) {
+        ol_error_set(why, "the call's type is UNKNOWN");
+        return OL_REPLY_NOT_IMPLEMENTED;
+    }
+    if (call->type == OL_CALL(UPDATE_FRAMEWORK))
+        return ol_framework_update(master, framework, call->update_framework, why)
+                   ? OL_REPLY_OK
+                   : OL_REPLY_BAD_REQUEST;
+    perform(master, framework, call);
+    return OL_REPLY_ACCEPTED;
+}
+
+ol_reply ol_master_call(ol_master *master, ol_stream stream, const ol_call *call, ol_error *why)
+{
+    ol_arena_reset(master->scratch);
+    ol_reply reply = answer(master, stream, call, why);
+    if (reply >= OL_REPLY_BAD_REQUEST)
+        report_refusal(master, stream, call, why);
+    return reply;
+}

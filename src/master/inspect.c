@@ -1,0 +1,62 @@
+#include "master/inspect.h"
+
+#include "master/candidate.h"
+#include "master/offers.h"
+#include "master/tasks.h"
+
+void ol_master_visit_tasks(const ol_master *master, ol_task_visitor *visit, void *context)
+{
+    for (guint i = 0; i < master->tasks->len; i++) {
+        ol_task_view view = ol_task_view_of(master->tasks->pdata[i]);
+        if (!visit(context, &view))
+            return;
+    }
+}
+
+/* What is free on the agent or offered to the framework. It may be kept in `room`. */
+static const ol_bag *within_reach(const ol_framework *framework, const ol_agent *agent,
+                                  ol_bag *room)
+{
+    OL_EACH (const ol_open_offer, offer, agent->offers) {
+        if (offer->member->framework == framework)
+            ol_bag_add(room, &offer->resources);
+    }
+    if (!room->n)
+        return &agent->free;
+    ol_bag_add(room, &agent->free);
+    return room;
+}
+
+void ol_master_visit_free(const ol_master *master, const char *framework_id,
+                          ol_offer_visitor *visit, void *context)
+{
+    const ol_framework *framework = g_hash_table_lookup(master->frameworks_by_id, framework_id);
+    g_autoptr(ol_arena) arena = ol_arena_new();
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(ol_bag_entry));
+    for (guint i = 0; framework && i < master->agents->len; i++) {
+        const ol_agent *agent = master->agents->pdata[i];
+        if (agent->is_cut_off)
+            continue;
+        g_auto(ol_bag) room = {0};
+        const ol_bag *free = within_reach(framework, agent, &room);
+        for (guint k = 0; k < framework->members->len; k++) {
+            const ol_member *member = framework->members->pdata[k];
+            ol_bag candidate;
+            ol_arena_reset(arena);
+            if (ol_candidate_find(entries, member, agent, free, true, &candidate) &&
+                !visit(context, ol_offer_message(arena, "", member, agent, &candidate)))
+                return;
+        }
+    }
+}
+
+void ol_master_visit_agents(const ol_master *master, ol_offer_visitor *visit, void *context)
+{
+    g_autoptr(ol_arena) arena = ol_arena_new();
+    for (guint i = 0; i < master->agents->len; i++) {
+        const ol_agent *agent = master->agents->pdata[i];
+        ol_arena_reset(arena);
+        if (!visit(context, ol_offer_message(arena, "", NULL, agent, &agent->total)))
+            return;
+    }
+}

@@ -1,0 +1,89 @@
+/* A master's own life, and its clock. */
+#include "master/agents.h"
+#include "master/allocator.h"
+#include "master/frameworks.h"
+#include "master/ids.h"
+#include "master/offers.h"
+#include "master/outbox.h"
+#include "support/glob.h"
+
+static GHashTable *new_table(ol_arena *arena, GDestroyNotify free_value)
+{
+    return ol_arena_adopt(arena, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_value),
+                          (GDestroyNotify)g_hash_table_unref);
+}
+
+static GPtrArray *new_array(ol_arena *arena, GDestroyNotify clear_item)
+{
+    return ol_arena_adopt(arena, g_ptr_array_new_with_free_func(clear_item),
+                          (GDestroyNotify)g_ptr_array_unref);
+}
+
+ol_master *ol_master_new(const ol_master_config *config)
+{
+    ol_arena *arena = ol_arena_new();
+    ol_master *master = OL_NEW(arena, ol_master);
+    *master = (ol_master){
+        .config = *config,
+        .arena = arena,
+        .scratch = ol_arena_adopt(arena, ol_arena_new(), (GDestroyNotify)ol_arena_free),
+        .outbox = ol_outbox_new(arena),
+        .kinds = ol_kinds_new(arena),
+        .ranking = ol_ranking_new(arena, config->flags.weights, config->flags.n_weights),
+        .agents = new_array(arena, ol_agent_clear),
+        .frameworks = new_array(arena, ol_framework_clear),
+        .tasks = new_array(arena, NULL),
+        .agents_by_id = new_table(arena, NULL),
+        .agents_by_hostname = new_table(arena, NULL),
+        .frameworks_by_id = new_table(arena, NULL),
+        .frameworks_by_stream =
+            ol_arena_adopt(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref),
+        .offers_by_id = new_table(arena, ol_offer_free),
+        .warnings_by_id = new_table(arena, g_free),
+        .tasks_by_word = new_table(arena, (GDestroyNotify)g_ptr_array_unref),
+        .behaviour_globs = OL_NEW_ARRAY(arena, GPatternSpec *, config->n_behaviours),
+    };
+    for (size_t i = 0; i < config->n_behaviours; i++)
+        master->behaviour_globs[i] = ol_glob_compile(arena, config->behaviours[i].match);
+    ol_allocator_init(master);
+    ol_take_master_id(master);
+    return master;
+}
+
+void ol_master_free(ol_master *master)
+{
+    if (!master)
+        return;
+    ol_allocator_clear(&master->allocator);
+    ol_timers_clear(&master->timers);
+    ol_arena_free(master->arena);
+}
+
+ol_time ol_master_now(const ol_master *master)
+{
+    return master->now;
+}
+
+ol_time ol_master_next_due(const ol_master *master)
+{
+    ol_time timer = ol_timers_next(&master->timers), allocation = ol_allocator_next_due(master);
+    return MIN(timer, allocation);
+}
+
+/* An allocation comes last in its moment, so that it sees all that the moment has freed. */
+bool ol_master_tick(ol_master *master, ol_time now)
+{
+    master->now = now;
+    if (ol_timers_fire_one(&master->timers, now, master))
+        return true;
+    ol_time allocation = ol_allocator_next_due(master);
+    if (allocation == OL_NEVER || allocation > now)
+        return false;
+    ol_allocator_run(master);
+    return true;
+}
+
+uint64_t ol_master_rounds(const ol_master *master)
+{
+    return master->allocator.n_rounds;
+}
