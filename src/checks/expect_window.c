@@ -156,7 +156,7 @@ static size_t tasks_of(const ol_operation *operation, ol_task_info *const **task
 const char *ol_call_task_name(const ol_call *call, const char *task_id)
 {
     for (size_t i = 0; task_id && call && call->accept && i < call->accept->n_operations; i++) {
-        ol_task_info *const *tasks;
+        ol_task_info *const *tasks = NULL;
         for (size_t t = tasks_of(call->accept->operations[i], &tasks); t-- > 0;) {
             if (strcmp(tasks[t]->task_id->value, task_id) == 0)
                 return tasks[t]->name;
@@ -216,7 +216,7 @@ static void add_accept(ol_window *window, const ol_record *record)
         offers[fact->n_offers] = name_offer(window, accept->offer_ids[fact->n_offers]->value, fact);
     fact->offers = offers;
 
-    ol_task_info *const *tasks;
+    ol_task_info *const *tasks = NULL;
     size_t n_tasks = 0;
     for (size_t i = 0; i < accept->n_operations; i++)
         n_tasks += tasks_of(accept->operations[i], &tasks);
@@ -242,7 +242,7 @@ static void read_accept(ol_window *window, const ol_record *record)
     if (!(window->ever & (OL_ASKS(KILLED) | OL_ASKS(REFUSED))))
         return;
     for (size_t i = 0; i < accept->n_operations; i++) {
-        ol_task_info *const *tasks;
+        ol_task_info *const *tasks = NULL;
         for (size_t t = 0, n = tasks_of(accept->operations[i], &tasks); t < n; t++)
             g_hash_table_insert(window->task_names, g_strdup(tasks[t]->task_id->value),
                                 g_strdup(tasks[t]->name));
