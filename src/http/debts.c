@@ -12,8 +12,8 @@ static size_t size_of(GHashTable *set)
 static void add(GHashTable **set, GBytes *key)
 {
     if (!*set)
-        *set = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                     NULL);
+        *set =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_hash_table_add(*set, key);
 }
 
@@ -40,7 +40,8 @@ void ol_debts_note_event(ol_debts *debts, const ol_event *event)
         }
     } else if (event->type == OL_EVENT(RESCIND) && event->rescind) {
         strike_off_offer(debts, event->rescind->offer_id);
-    } else if (event->type == OL_EVENT(UPDATE) && event->update && event->update->status->has_uuid) {
+    } else if (event->type == OL_EVENT(UPDATE) && event->update &&
+               event->update->status->has_uuid) {
         ProtobufCBinaryData uuid = event->update->status->uuid;
         strike_off(&debts->accounts[OL_DEBT_UPDATE], uuid.data, uuid.len);
         add(&debts->accounts[OL_DEBT_UPDATE].due, g_bytes_new(uuid.data, uuid.len));

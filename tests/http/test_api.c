@@ -4,9 +4,8 @@
 
 #define SCHEDULER "/api/v1/scheduler"
 
-static const char subscribe_anew[] =
-    "{\"type\":\"SUBSCRIBE\",\"subscribe\":{\"framework_info\":"
-    "{\"user\":\"u\",\"name\":\"web\",\"failover_timeout\":60}}}";
+static const char subscribe_anew[] = "{\"type\":\"SUBSCRIBE\",\"subscribe\":{\"framework_info\":"
+                                     "{\"user\":\"u\",\"name\":\"web\",\"failover_timeout\":60}}}";
 static const char subscribe_again[] =
     "{\"type\":\"SUBSCRIBE\",\"framework_id\":{\"value\":\"f1\"},\"subscribe\":{\"framework_info\":"
     "{\"user\":\"u\",\"name\":\"web\",\"failover_timeout\":60,\"id\":{\"value\":\"f1\"}}}}";

@@ -18,13 +18,15 @@ static ol_test_run run_in_shell(ol_arena *arena, const char *yaml, const char *s
 static ol_test_run run_with(ol_arena *arena, const char *scheduler, const char *steps)
 {
     return run_in_shell(
-        arena, ol_arena_printf(arena, "scheduler: {%s}\n" CLUSTER "steps: [%s]\n", scheduler, steps),
+        arena,
+        ol_arena_printf(arena, "scheduler: {%s}\n" CLUSTER "steps: [%s]\n", scheduler, steps),
         "offerlab run t.yaml 2>&1");
 }
 
 static ol_test_run run_moody(ol_arena *arena, const char *quirks, const char *steps)
 {
-    return run_with(arena, ol_arena_printf(arena, "command: [python3, moody.py, %s]", quirks), steps);
+    return run_with(arena, ol_arena_printf(arena, "command: [python3, moody.py, %s]", quirks),
+                    steps);
 }
 
 TEST(the_python_example_passes_its_scenarios)
@@ -82,11 +84,11 @@ TEST(time_stands_still_until_it_has_answered)
         const char *yaml = ol_arena_printf(
             arena, "name: %s\nscheduler: {%s}\n" CLUSTER "steps: [" FAIL_IT ", {advance: 1s}]",
             cases[i][1], cases[i][0]);
-        ol_test_run run = run_in_shell(
-            arena, yaml,
-            "offerlab run t.yaml --trace t >&2 && python3 -c \"import json\n"
-            "for r in map(json.loads, open('t')):\n"
-            "  if 'call' in r: print(r['step'], int(r['time']), r['call']['type'])\"");
+        ol_test_run run =
+            run_in_shell(arena, yaml,
+                         "offerlab run t.yaml --trace t >&2 && python3 -c \"import json\n"
+                         "for r in map(json.loads, open('t')):\n"
+                         "  if 'call' in r: print(r['step'], int(r['time']), r['call']['type'])\"");
         assert_exit(run, 0);
         assert_contains(run.out, "0 0 ACCEPT\n0 0 ACKNOWLEDGE\n0 0 ACKNOWLEDGE\n"
                                  "1 0 ACKNOWLEDGE\n1 0 REVIVE\n1 0 DECLINE\n");
@@ -131,12 +133,12 @@ TEST(nothing_outlives_the_run_however_it_ends)
     static const char *const endings[] = {"LINGER=0", "LINGER=600 SIGNAL=INT",
                                           "LINGER=600 SIGNAL=TERM", "LINGER=600 SIGNAL=KILL"};
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        const char *shell = ol_arena_printf(
-            arena,
-            "export %s; mkfifo held ready; timeout 60 cat held & reader=$!\n"
-            "env --default-signal=INT offerlab run t.yaml & cat ready\n"
-            "[ -z \"$SIGNAL\" ] || kill -$SIGNAL $!; wait $!; wait $reader",
-            endings[i]);
+        const char *shell =
+            ol_arena_printf(arena,
+                            "export %s; mkfifo held ready; timeout 60 cat held & reader=$!\n"
+                            "env --default-signal=INT offerlab run t.yaml & cat ready\n"
+                            "[ -z \"$SIGNAL\" ] || kill -$SIGNAL $!; wait $!; wait $reader",
+                            endings[i]);
         assert_exit(run_in_shell(arena, yaml, shell), 0);
     }
 }

@@ -42,7 +42,8 @@ static server *start_in(ol_arena *arena, const char *folder, const char *before,
 {
     server *master = OL_NEW(arena, server);
     *master = (server){.arena = arena, .folder = folder};
-    const char *line = ol_arena_printf(arena, "%s exec \"$OFFERLAB\" serve --port 0 %s", before, flags);
+    const char *line =
+        ol_arena_printf(arena, "%s exec \"$OFFERLAB\" serve --port 0 %s", before, flags);
     const char *command[] = {"/bin/sh", "-c", line, NULL};
     assert_true(g_spawn_async_with_pipes(folder, (char **)command, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
                                          NULL, NULL, &master->pid, NULL, &master->output, NULL,
@@ -79,7 +80,8 @@ static int send_text(const server *master, const char *text)
     struct sockaddr_in address = {AF_INET, htons(master->port), {htonl(INADDR_LOOPBACK)}, {0}};
     assert_int_equal(connect(fd, (struct sockaddr *)&address, sizeof address), 0);
     ol_arena_adopt(master->arena, ol_arena_copy(master->arena, &fd, 1, sizeof fd), close_socket);
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 60}, sizeof(struct timeval));
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 60},
+               sizeof(struct timeval));
     assert_int_equal(send(fd, text, strlen(text), MSG_NOSIGNAL), strlen(text));
     return fd;
 }
