@@ -9,4 +9,4 @@ steps:
   - expect: {tasks: {running: 6}}
   - fail_over_master
   - advance: 2m
-  - expect: {tasks: {running: 6}, calls: {subscribe: 1, reconcile: \">= 1\", accept: 0}}
+  - expect: {tasks: {running: 6}, calls: {subscribe: 1, reconcile: ">= 1", accept: 0}}
