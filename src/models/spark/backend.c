@@ -1,9 +1,9 @@
 #include "models/spark/backend.h"
 
+#include "models/bookkeeping.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-enum { MAX_BATCH_TASKS = 1000000 };
 
 static void keep_error(void *context, bool is_error, const char *message)
 {
@@ -14,6 +14,10 @@ static void keep_error(void *context, bool is_error, const char *message)
 void *ol_spark_new(const ol_spark_backend *backend, size_t size, ol_driver *driver,
                    const ol_start *start, ol_error *err)
 {
+    if (start->stored && start->stored->length > 0) {
+        ol_error_set(err, "Spark keeps no state to restart from");
+        return NULL;
+    }
     g_autoptr(ol_arena) arena = ol_arena_new();
     ol_spark *spark = ol_arena_alloc(arena, 1, size);
     if (!ol_spark_conf_read(arena, start->config, backend->mode, &(ol_problems){keep_error, err},
@@ -86,9 +90,9 @@ void ol_spark_throw(ol_spark *spark, const char *format, ...)
 
 bool ol_spark_check_batch(ol_spark *spark, size_t n_tasks)
 {
-    if (n_tasks > MAX_BATCH_TASKS)
+    if (n_tasks > OL_MAX_TASKS)
         ol_spark_throw(spark, "one batch of offers led past the model's limit of %d tasks",
-                       MAX_BATCH_TASKS);
+                       OL_MAX_TASKS);
     return !spark->aborted;
 }
 
