@@ -95,22 +95,37 @@ static void read_record(void *context, const ol_record *record)
     }
 }
 
+static ol_rule as_set(const ol_scenario *scenario, size_t id)
+{
+    ol_rule rule = ol_rule_table[id];
+    for (size_t i = 0; i < scenario->n_rules; i++) {
+        const ol_rule_setting *setting = &scenario->rules[i];
+        if (strcmp(setting->name, ol_rule_names[id]) != 0)
+            continue;
+        if (setting->kind != OL_RULE_DEFAULT)
+            rule.kind = setting->kind;
+        if (setting->has_within)
+            rule.within = setting->within;
+    }
+    if (!scenario->simulated && id >= OL_MEETS_DEMAND)
+        rule.kind = OL_RULE_OFF;
+    return rule;
+}
+
+ol_rule_kind ol_rule_kind_in(const ol_scenario *scenario, const char *name)
+{
+    for (size_t id = 0; id < OL_N_RULES; id++)
+        if (strcmp(name, ol_rule_names[id]) == 0)
+            return as_set(scenario, id).kind;
+    return OL_RULE_OFF;
+}
+
 static void apply_settings(ol_rules *rules, const ol_scenario *scenario)
 {
-    for (size_t rule = 0; rule < OL_N_RULES; rule++) {
-        rules->kinds[rule] = ol_rule_table[rule].kind;
-        rules->within[rule] = ol_rule_table[rule].within;
-        for (size_t i = 0; i < scenario->n_rules; i++) {
-            const ol_rule_setting *setting = &scenario->rules[i];
-            if (strcmp(setting->name, ol_rule_names[rule]) != 0)
-                continue;
-            if (setting->kind != OL_RULE_DEFAULT)
-                rules->kinds[rule] = setting->kind;
-            if (setting->has_within)
-                rules->within[rule] = setting->within;
-        }
-        if (!scenario->simulated && rule >= OL_MEETS_DEMAND)
-            rules->kinds[rule] = OL_RULE_OFF;
+    for (size_t id = 0; id < OL_N_RULES; id++) {
+        ol_rule rule = as_set(scenario, id);
+        rules->kinds[id] = rule.kind;
+        rules->within[id] = rule.within;
     }
     for (size_t i = 0; i < OL_N_CHECKERS; i++)
         if (scenario->simulated || ol_checker_table[i]->judges_scripted)

@@ -11,6 +11,9 @@ typedef struct ol_rules ol_rules;
 /* Ends with NULL. */
 extern const char *const ol_rule_names[];
 
+/* Whether the scenario treats the rule of that name as an error, as advice, or not at all. */
+ol_rule_kind ol_rule_kind_in(const ol_scenario *scenario, const char *name);
+
 typedef struct {
     bool strict;     /* Advice fails the scenario too. */
     bool real_clock; /* The timers of outside frameworks keep pace with the world's. */

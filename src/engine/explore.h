@@ -6,9 +6,6 @@
 
 enum { OL_DEFAULT_RUNS = 1000, OL_DEFAULT_OUTSIDE_RUNS = 200 };
 
-/* What `faults` may name. Ends with NULL. */
-extern const char *const ol_fault_names[];
-
 typedef struct {
     bool is_shrinking;
     uint64_t n_done, n_planned; /* Runs. While shrinking, the second is the budget. */
@@ -20,7 +17,7 @@ typedef struct {
     unsigned jobs; /* Above 1, the caller's own scheduler is run on several threads at once. */
     bool strict;
     const char *faults; /* Names joined by commas; NULL for all that the scheduler can be given. */
-    const char *out; /* Where the caller will save the result, so that its paths hold; or NULL. */
+    const char *out;    /* Where to save the shrunk scenario; may be NULL. */
     const ol_scheduler *scheduler; /* As in ol_run_options. */
     void *scheduler_context;
     /* May be NULL. Called from any thread, but never from two at once. */
@@ -40,22 +37,32 @@ typedef struct {
 
 typedef struct {
     uint64_t n_runs;       /* Up to and including the one that failed. */
-    uint64_t n_cut_short;  /* Of those, how many ended early: a step did not apply, or a limit. */
+    uint64_t n_cut_short;  /* Of those, how many a limit or a failed `exec` ended early. */
     ol_counts faults;      /* What those runs exercised: each fault that could be drawn, */
     ol_counts events;      /* the events delivered, by type, */
     ol_counts task_states; /* and the states in updates. */
+    bool lacks_real_clock; /* So `drop` and `silence` were left out. */
+
+    const ol_scenario *scenario; /* As read back from `yaml`; or else the one without faults. */
 
     bool found; /* The rest is set only with this. */
     ol_finding finding;
     bool repeats; /* Otherwise it was not shrunk. */
     uint64_t n_shrink_runs;
     size_t n_steps_drawn, n_agents_drawn; /* Before shrinking. */
-    const ol_scenario *scenario;          /* As read back from `yaml`. */
     const char *yaml;
+    const char *saved_as; /* May be NULL. */
 } ol_exploration;
 
-/* False, with an error, if the scenario or the options cannot be explored. The result lives in
- * `arena`. For an in-process scheduler it depends on the seed alone, whatever `jobs` is. */
+/* Whether the text will do as `faults`. */
+bool ol_explore_check_faults(const char *text, ol_error *err);
+
+/* Whether both paths lead to one file that exists. */
+bool ol_is_same_file(const char *a, const char *b);
+
+/* The result lives in `arena`. For an in-process scheduler it depends on the seed alone, whatever
+ * `jobs` is. False if the scenario cannot be explored, or if a result that is `found` could not be
+ * saved. */
 bool ol_explore(ol_arena *arena, const ol_scenario *scenario, const ol_explore_options *options,
                 ol_exploration *result, ol_error *err);
 

@@ -154,6 +154,8 @@ static void read_offers(const offers *self, const ol_record *record)
             g_hash_table_insert(watch->stranded, OL_KEY(key), OL_KEY(agent));
             continue;
         }
+        if (record->fate == OL_FATE_DELAYED && g_hash_table_contains(self->dead, OL_KEY(key)))
+            continue;
         ol_debt *held = ol_debts_add(&watch->offers, key, offer->id->value);
         held->offer.agent = agent;
         held->offer.role = ol_key_of(offer->allocation_info ? offer->allocation_info->role : NULL);
@@ -168,9 +170,12 @@ static void read_rescind(const offers *self, const ol_record *record)
     ol_key key = ol_key_of(record->event->rescind->offer_id->value);
     g_hash_table_remove(watch->stranded, OL_KEY(key));
     ol_debt *held = ol_debts_find(&watch->offers, key);
-    if (!held || record->fate == OL_FATE_DROPPED)
+    if (record->fate == OL_FATE_DROPPED || (!held && watch->n_late_events == 0))
         return;
-    g_hash_table_insert(self->dead, OL_KEY(key), new_death(self, true));
+    death *end = new_death(self, true);
+    if (!held) /* It may have overtaken its offer, which then may be used or ignored. */
+        end->n_settled = UINT64_MAX;
+    g_hash_table_insert(self->dead, OL_KEY(key), end);
     ol_debts_settle(&watch->offers, held);
 }
 

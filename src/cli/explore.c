@@ -1,0 +1,165 @@
+#include "cli/cli.h"
+#include "report/exploration.h"
+#include "report/findings.h"
+#include "report/html.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_JOBS = 256 };
+
+/* The flags as typed. */
+typedef struct {
+    gboolean strict;
+    char *runs, *seed, *jobs, *faults, *out, *html;
+} explore_flags;
+
+static void clear_flags(explore_flags *flags)
+{
+    char *texts[] = {flags->runs, flags->seed, flags->jobs, flags->faults, flags->out, flags->html};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(explore_flags, clear_flags)
+
+static bool parse(explore_flags *flags, int *argc, char ***argv)
+{
+    const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionEntry entries[] = {
+        {"runs", 0, 0, text, &flags->runs, "Stop after N runs (default: 1000; 200 of a command)",
+         "N"},
+        {"seed", 0, 0, text, &flags->seed, "Draw the runs from N (default: a new seed)", "N"},
+        {"jobs", 'j', 0, text, &flags->jobs, "Make N runs at once (default: one a processor)", "N"},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &flags->strict, "Count broken advice as a finding",
+         NULL},
+        {"faults", 0, 0, text, &flags->faults,
+         "Draw only these: step names, and 'cluster' for awkward agents", "A,B"},
+        {"out", 'o', 0, text, &flags->out, "Save the shrunk scenario as FILE", "FILE"},
+        {"html", 0, 0, text, &flags->html, "Write its timeline to FILE", "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    return ol_cli_parse(&(ol_usage){"SCENARIO",
+                                    "Reruns a scenario under seeded faults until a rule breaks, "
+                                    "and shrinks that run to a small scenario.",
+                                    "offerlab explore scenarios/web.yaml --out scenarios/bug.yaml",
+                                    entries},
+                        argc, argv);
+}
+
+static bool read_number(const char *flag, const char *text, uint64_t least, uint64_t *number,
+                        ol_error *err)
+{
+    guint64 read = *number;
+    if (text && !g_ascii_string_to_unsigned(text, 10, least, G_MAXUINT64, &read, NULL))
+        return ol_fail(err, "%s: '%s' is not a whole number of %" PRIu64 " or more, below 2^64",
+                       flag, text, least);
+    *number = read;
+    return true;
+}
+
+static void show_progress(void *context, ol_explore_progress progress)
+{
+    gint64 *shown_at = context, now = g_get_monotonic_time();
+    if (now - *shown_at < 100 * G_TIME_SPAN_MILLISECOND)
+        return;
+    *shown_at = now;
+    fprintf(stderr, "\r\x1b[K%s: %" PRIu64 " of at most %" PRIu64 " runs",
+            progress.is_shrinking ? "shrinking" : "exploring", progress.n_done, progress.n_planned);
+}
+
+static bool read_options(const explore_flags *flags, const char *path, ol_explore_options *options,
+                         ol_error *err)
+{
+    uint64_t jobs = g_get_num_processors();
+    *options = (ol_explore_options){
+        .seed = g_random_int() % 1000000,
+        .strict = flags->strict,
+        .faults = flags->faults,
+        .out = g_strcmp0(flags->out, "-") == 0 ? NULL : flags->out,
+        .progress = ol_stream_is_terminal(stderr) ? show_progress : NULL,
+    };
+    if (g_strcmp0(flags->out, "") == 0 || g_strcmp0(flags->html, "") == 0)
+        return ol_fail(err, "--out and --html need the name of a file");
+    if (flags->html &&
+        (g_strcmp0(flags->html, flags->out) == 0 || ol_is_same_file(flags->html, path)))
+        return ol_fail(err, "--html needs a file of its own");
+    if (!read_number("--runs", flags->runs, 1, &options->runs, err) ||
+        !read_number("--seed", flags->seed, 0, &options->seed, err) ||
+        !read_number("--jobs", flags->jobs, 1, &jobs, err))
+        return false;
+    options->jobs = (unsigned)MIN(jobs, MOST_JOBS);
+    return !flags->faults || ol_explore_check_faults(flags->faults, err) ||
+           ol_fail_within(err, "--faults");
+}
+
+static void print_problem(G_GNUC_UNUSED void *context, G_GNUC_UNUSED bool is_error,
+                          const char *message)
+{
+    ol_error err;
+    ol_error_set(&err, "%s", message);
+    ol_cli_refuse(&err);
+}
+
+/* The page shows the shrunk scenario, or without a finding the one that was explored. */
+static bool write_page(ol_arena *arena, const char *path, const ol_exploration *result,
+                       ol_error *err)
+{
+    g_autoptr(ol_timeline) timeline = ol_timeline_new();
+    g_autoptr(GString) note = g_string_new(NULL);
+    const ol_trace_reader reader = ol_timeline_reader(timeline);
+    const ol_run_options options = {.readers = &reader, .n_readers = 1};
+    const ol_result run = ol_run_scenario(arena, result->scenario, &options);
+    ol_exploration_write(note, result, false);
+    return ol_html_write_run(path, result->scenario, &run, timeline, note->str, err);
+}
+
+static int explore(ol_arena *arena, const ol_scenario *scenario, ol_explore_options options,
+                   ol_exploration *result)
+{
+    gint64 shown_at = g_get_monotonic_time();
+    ol_error err;
+    options.context = &shown_at;
+    bool is_done = ol_explore(arena, scenario, &options, result, &err);
+    if (options.progress)
+        fputs("\r\x1b[K", stderr);
+    if (is_done || result->found) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        ol_exploration_write(text, result, ol_stream_wants_colour(stdout));
+        fputs(text->str, stdout);
+        fflush(stdout);
+    }
+    return !is_done ? ol_cli_refuse(&err) : result->found ? OL_EXIT_FAILED : OL_EXIT_OK;
+}
+
+int ol_cli_explore(int argc, char **argv)
+{
+    g_auto(explore_flags) flags = {0};
+    ol_explore_options options;
+    ol_error err;
+    if (!parse(&flags, &argc, &argv))
+        return OL_EXIT_BAD_INPUT;
+    if (argc != 2)
+        return ol_cli_misuse("explore takes one scenario file (see 'offerlab explore --help')");
+    if (!read_options(&flags, argv[1], &options, &err))
+        return ol_cli_misuse("%s", err.message);
+
+    g_autoptr(ol_arena) arena = ol_arena_new();
+    const ol_reading reading = {arena, &ol_engine_vocabulary, {.report = print_problem}};
+    ol_scenarios scenarios;
+    if (!ol_scenarios_read_file(&reading, argv[1], &scenarios))
+        return OL_EXIT_BAD_INPUT;
+    printf("seed %" PRIu64 "\n", options.seed);
+    fflush(stdout);
+
+    ol_exploration result = {0};
+    int status = OL_EXIT_OK;
+    for (size_t i = 0; i < scenarios.n && status == OL_EXIT_OK; i++) {
+        if (scenarios.n > 1)
+            printf("\nScenario %zu of %zu, on line %u\n", i + 1, scenarios.n,
+                   scenarios.items[i].at.line);
+        status = explore(arena, &scenarios.items[i], options, &result);
+    }
+    if (status != OL_EXIT_BAD_INPUT && flags.html && !write_page(arena, flags.html, &result, &err))
+        return ol_cli_refuse(&err);
+    return status;
+}

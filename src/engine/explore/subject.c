@@ -1,0 +1,280 @@
+#include "engine/explore/subject.h"
+
+#include "mesos/offer.h"
+#include "models/models.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *const ol_fault_names[OL_N_FAULTS + 1] = {
+    [OL_FAULT_CLUSTER] = "cluster",
+    [OL_FAULT_STATUS] = "status",
+    [OL_FAULT_RESCIND] = "rescind",
+    [OL_FAULT_ADD_AGENT] = "add_agent",
+    [OL_FAULT_LOSE_AGENT] = "lose_agent",
+    [OL_FAULT_PARTITION_AGENT] = "partition_agent",
+    [OL_FAULT_MAINTENANCE] = "maintenance",
+    [OL_FAULT_FAIL_OVER_MASTER] = "fail_over_master",
+    [OL_FAULT_DISCONNECT] = "disconnect",
+    [OL_FAULT_RESTART] = "restart",
+    [OL_FAULT_DUPLICATE] = "duplicate",
+    [OL_FAULT_DELAY] = "delay",
+    [OL_FAULT_DROP] = "drop",
+    [OL_FAULT_SILENCE] = "silence",
+};
+
+const char *ol_step_node_name(const ol_node *step)
+{
+    if (step->kind == OL_NODE_SCALAR)
+        return step->text;
+    const char *first = step->pairs[0].key->text;
+    return strcmp(first, "scheduler") == 0 ? step->pairs[1].key->text : first;
+}
+
+bool ol_step_node_is_work(const ol_node *step)
+{
+    static const char *const names[] = {"submit", "cancel", "demand", "exec", "call", NULL};
+    const ol_node *inner = ol_node_get(ol_node_get(step, "repeat"), "steps");
+    for (size_t i = 0; inner && i < inner->length; i++)
+        if (ol_step_node_is_work(inner->items[i]))
+            return true;
+    return g_strv_contains(names, ol_step_node_name(step));
+}
+
+/* Agents */
+
+/* The resource as the value of a shorthand key, or NULL if it needs the flag syntax. */
+static const ol_node *as_shorthand(ol_arena *arena, const ol_resource *resource)
+{
+    static const char *const scalars[] = {"cpus", "mem", "disk", "gpus", NULL};
+    if (resource->n_reservations > 0 || (resource->role && strcmp(resource->role, "*") != 0))
+        return NULL;
+    if (resource->scalar && !resource->disk && g_strv_contains(scalars, resource->name))
+        return ol_node_plain(arena, "%s", ol_number_text(resource->scalar->value).text);
+    if (!resource->ranges || resource->ranges->n_range != 1 || strcmp(resource->name, "ports") != 0)
+        return NULL;
+    const Mesos__V1__Value__Range *range = resource->ranges->range[0];
+    return range->end <= UINT16_MAX
+               ? ol_node_plain(arena, "%" PRIu64 "-%" PRIu64, range->begin, range->end)
+               : NULL;
+}
+
+static const ol_node *with_resources(ol_arena *arena, const ol_node *agent, ol_resource_list list)
+{
+    static const char *const order[] = {"cpus", "mem", "disk", "gpus", "ports"};
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    for (size_t i = 0; i < list.n; i++)
+        g_ptr_array_add(rest, list.items[i]);
+    for (size_t k = 0; k < G_N_ELEMENTS(order); k++) {
+        const ol_node *value = NULL;
+        for (guint i = 0; i < rest->len && !value; i++) {
+            const ol_resource *resource = rest->pdata[i];
+            if (strcmp(resource->name, order[k]) == 0 && (value = as_shorthand(arena, resource)))
+                g_ptr_array_remove_index(rest, i);
+        }
+        if (value)
+            agent = ol_node_with(arena, agent, order[k], value);
+    }
+    if (rest->len == 0)
+        return agent;
+    g_autoptr(GString) text = g_string_new(NULL);
+    ol_resources_write(text, (ol_resource_list){rest->len, (ol_resource **)rest->pdata});
+    return ol_node_with(arena, agent, "resources", ol_node_text(arena, text->str));
+}
+
+/* A map keeps the text "7" apart from the number; the flag syntax keeps ranges and repeats. */
+static const ol_node *attributes_node(ol_arena *arena, ol_attribute_list list)
+{
+    const ol_node *map = NULL;
+    for (size_t i = 0; i < list.n; i++) {
+        const ol_attribute *attribute = list.items[i];
+        if ((!attribute->text && !attribute->scalar) || ol_node_get(map, attribute->name)) {
+            g_autoptr(GString) text = g_string_new(NULL);
+            ol_attributes_write(text, list);
+            return ol_node_text(arena, text->str);
+        }
+        const ol_node *value =
+            attribute->text
+                ? ol_node_text(arena, attribute->text->value)
+                : ol_node_plain(arena, "%s", ol_number_text(attribute->scalar->value).text);
+        map = map ? ol_node_with(arena, map, attribute->name, value)
+                  : ol_node_map(arena, attribute->name, value);
+    }
+    return map;
+}
+
+static const ol_node *agents_node(ol_arena *arena, ol_agent_specs specs, bool needs_ids)
+{
+    const ol_node **items = OL_NEW_ARRAY(arena, const ol_node *, specs.n);
+    for (size_t i = 0; i < specs.n; i++) {
+        const ol_agent_spec *spec = &specs.items[i];
+        const char *id = spec->id, *host = spec->hostname;
+        if (!id && !host && needs_ids)
+            id = ol_arena_printf(arena, "agent%zu", i + 1);
+        const ol_node *agent = &(const ol_node){.kind = OL_NODE_MAP};
+        agent = ol_node_with(arena, agent, "id", id ? ol_node_text(arena, id) : NULL);
+        if (host && !(id && g_str_has_prefix(host, "host") && strcmp(host + 4, id) == 0))
+            agent = ol_node_with(arena, agent, "hostname", ol_node_text(arena, host));
+        agent = with_resources(arena, agent, spec->resources);
+        agent = ol_node_with(arena, agent, "attributes", attributes_node(arena, spec->attributes));
+        items[i] = ol_arena_copy(arena, agent, 1, sizeof *agent);
+    }
+    return ol_node_list(arena, items, specs.n);
+}
+
+/* Steps */
+
+static bool has_step(ol_steps steps, bool (*is_wanted)(const ol_step *step))
+{
+    for (size_t i = 0; i < steps.n; i++) {
+        const ol_step *step = &steps.items[i];
+        if (step->kind == OL_STEP_REPEAT ? has_step(step->repeat.steps, is_wanted)
+                                         : is_wanted(step))
+            return true;
+    }
+    return false;
+}
+
+static bool is_demand(const ol_step *step)
+{
+    return step->kind == OL_STEP_DEMAND;
+}
+
+static bool needs_snapshot(const ol_step *step)
+{
+    return step->kind == OL_STEP_RESTART && step->restart.from_snapshot;
+}
+
+static const ol_node *plain_steps(const ol_subject *subject, ol_arena *arena, ol_steps steps,
+                                  bool keeps_snapshots)
+{
+    const ol_node **items = OL_NEW_ARRAY(arena, const ol_node *, steps.n);
+    size_t n = 0;
+    for (size_t i = 0; i < steps.n; i++) {
+        const ol_step *step = &steps.items[i];
+        const ol_node *node = step->source;
+        if (step->kind == OL_STEP_EXPECT) {
+            /* With a command, time goes on until an expectation holds. */
+            bool waits = subject->has_command && (i == 0 || step[-1].kind != OL_STEP_EXPECT);
+            node =
+                waits ? ol_node_snippet(arena, "advance: %ds", subject->real_clock ? 1 : 10) : NULL;
+        } else if (step->kind == OL_STEP_SNAPSHOT && (!keeps_snapshots || step->snapshot.file)) {
+            node = NULL;
+        } else if (step->kind == OL_STEP_ADD_AGENT &&
+                   !ol_node_get(ol_node_get(node, "add_agent"), "id")) {
+            node = ol_node_with(arena, node, "add_agent", agents_node(arena, step->agents, false));
+        } else if (step->kind == OL_STEP_REPEAT) {
+            const ol_node *inner = plain_steps(subject, arena, step->repeat.steps, keeps_snapshots);
+            const ol_node *loop = ol_node_with(arena, ol_node_get(node, "repeat"), "steps", inner);
+            node = inner->length > 0 ? ol_node_with(arena, node, "repeat", loop) : NULL;
+        }
+        if (node)
+            items[n++] = node;
+    }
+    return ol_node_list(arena, items, n);
+}
+
+static const ol_node *plain_tree(const ol_subject *subject, ol_arena *arena)
+{
+    static const char *const kept[] = {"scheduler", "schedulers", "master", "seed", "rules"};
+    const ol_scenario *scenario = subject->scenario;
+    const ol_node *tree = ol_node_map(arena, "golden", ol_node_plain(arena, "false"));
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        tree = ol_node_with(arena, tree, kept[i], ol_node_get(scenario->source, kept[i]));
+    const ol_node *tasks = scenario->n_tasks > 0 ? ol_node_get(scenario->source, "tasks") : NULL;
+    if (tasks && tasks->kind != OL_NODE_LIST)
+        tasks = ol_node_list(arena, &tasks, 1);
+    tree = ol_node_with(arena, tree, "tasks", tasks);
+    tree = ol_node_with(arena, tree, "agents", agents_node(arena, scenario->agents, true));
+    return ol_node_with(
+        arena, tree, "steps",
+        plain_steps(subject, arena, scenario->steps, has_step(scenario->steps, needs_snapshot)));
+}
+
+/* Faults */
+
+static bool read_faults(const char *text, ol_fault_set *faults, ol_error *err)
+{
+    g_auto(GStrv) names = g_strsplit(text, ",", -1);
+    *faults = 0;
+    for (size_t i = 0; names[i]; i++) {
+        const char *name = g_strstrip(names[i]);
+        size_t fault = strcmp(name, "restore_agent") == 0 ? OL_FAULT_PARTITION_AGENT : OL_N_FAULTS;
+        for (size_t k = 0; k < OL_N_FAULTS; k++)
+            if (strcmp(name, ol_fault_names[k]) == 0)
+                fault = k;
+        if (fault == OL_N_FAULTS) {
+            ol_error_unknown(err, "fault", name, ol_fault_names);
+            return false;
+        }
+        *faults |= 1u << fault;
+    }
+    return *faults != 0 || ol_fail(err, "the list of faults is empty");
+}
+
+bool ol_explore_check_faults(const char *text, ol_error *err)
+{
+    ol_fault_set faults;
+    return read_faults(text, &faults, err);
+}
+
+/* Looks at the schedulers, and gives the faults that are fair to all of them. */
+static ol_fault_set survey(ol_subject *subject)
+{
+    ol_fault_set fair = (1u << OL_N_FAULTS) - 1;
+    for (size_t i = 0; i < subject->scenario->n_schedulers; i++) {
+        const ol_scheduler_spec *spec = &subject->scenario->schedulers[i];
+        const ol_scheduler *inside = i == 0 ? subject->options->scheduler : NULL;
+        if (!inside && spec->model)
+            inside = ol_model_find(spec->model);
+        subject->has_command |= !inside;
+        subject->real_clock |= !inside && spec->real_clock;
+        /* A restart would take away the work that the scenario gave it. */
+        if (inside && inside->submit && !inside->store)
+            fair &= ~OL_FAULT(RESTART);
+    }
+    subject->hidden_timers = subject->has_command && !subject->real_clock;
+    return fair;
+}
+
+bool ol_subject_init(ol_subject *subject, ol_arena *arena, const ol_scenario *scenario,
+                     const ol_explore_options *options, ol_error *err)
+{
+    *subject = (ol_subject){
+        .options = options,
+        .scenario = scenario,
+        .vocabulary = ol_engine_vocabulary,
+        .states_demand = has_step(scenario->steps, is_demand),
+        .habits = OL_NEW_ARRAY(arena, ol_habits, scenario->n_schedulers),
+    };
+    subject->vocabulary.own_scheduler = options->scheduler != NULL;
+    subject->faults = survey(subject);
+    if (options->faults && !read_faults(options->faults, &subject->faults, err))
+        return false;
+    if (!scenario->simulated)
+        return ol_fail_at(err, scenario->at,
+                          "exploring needs a simulated cluster: give the scenario 'agents'");
+    if (subject->hidden_timers)
+        subject->faults &= ~(OL_FAULT(DROP) | OL_FAULT(SILENCE));
+    if (subject->faults == 0)
+        return ol_fail_at(err, scenario->at,
+                          "a framework recovers from 'drop' and 'silence' by its own timers, so "
+                          "those faults need 'clock: real'");
+    subject->plain = plain_tree(subject, arena);
+    return true;
+}
+
+static void keep_first_error(void *context, bool is_error, const char *message)
+{
+    ol_error *err = context;
+    if (is_error && !err->message[0])
+        ol_error_set(err, "%s", message);
+}
+
+const ol_scenario *ol_subject_read(const ol_subject *subject, ol_arena *arena, const ol_node *tree,
+                                   ol_error *err)
+{
+    err->message[0] = '\0';
+    const ol_reading reading = {arena, &subject->vocabulary, {keep_first_error, err}};
+    return ol_scenario_read_node(&reading, subject->scenario->path, tree);
+}

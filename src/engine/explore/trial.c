@@ -1,0 +1,194 @@
+#include "engine/explore/subject.h"
+
+#include "engine/running.h"
+#include "mesos/offer.h"
+
+#include <string.h>
+
+typedef struct {
+    const ol_scenario *scenario;
+    ol_arena *arena;
+    ol_trial_terms terms;
+    ol_world *world; /* NULL during set-up. */
+    bool has_broken;
+    ol_coverage coverage;
+} observer;
+
+static void note_tasks(const observer *self, ol_habits *habits, ol_task_info *const *tasks,
+                       size_t n_tasks)
+{
+    for (size_t i = 0; i < n_tasks && habits->n_tasks < OL_MOST_SAMPLES; i++) {
+        const ol_task_info *task = tasks[i];
+        ol_resource_list executor =
+            task->executor ? OL_RESOURCES(task->executor) : (ol_resource_list){0};
+        habits->tasks[habits->n_tasks++] = (ol_sample_task){
+            .name = task->name && *task->name ? ol_arena_strdup(self->arena, task->name) : "*",
+            .cpus = ol_resources_sum(OL_RESOURCES(task), "cpus"),
+            .mem = ol_resources_sum(OL_RESOURCES(task), "mem"),
+            .executor_cpus = ol_resources_sum(executor, "cpus"),
+            .executor_mem = ol_resources_sum(executor, "mem"),
+        };
+    }
+}
+
+static void note_habits(const observer *self, ol_habits *habits, const ol_call *call)
+{
+    if (call->subscribe && call->subscribe->framework_info) {
+        const ol_framework_info *info = call->subscribe->framework_info;
+        const char *role = info->n_roles > 0 ? info->roles[0] : info->role;
+        habits->role = g_strcmp0(role, "*") != 0 ? ol_arena_strdup(self->arena, role) : NULL;
+        habits->failover_timeout = ol_time_from_seconds(info->failover_timeout);
+    }
+    for (size_t i = 0; call->accept && i < call->accept->n_operations; i++) {
+        const ol_operation *operation = call->accept->operations[i];
+        if (operation->launch)
+            note_tasks(self, habits, operation->launch->task_infos,
+                       operation->launch->n_task_infos);
+        else if (operation->launch_group && operation->launch_group->task_group)
+            note_tasks(self, habits, operation->launch_group->task_group->tasks,
+                       operation->launch_group->task_group->n_tasks);
+    }
+}
+
+static void count_event(ol_coverage *coverage, const ol_event *event)
+{
+    coverage->events[(unsigned)event->type % OL_N_EVENT_TYPES]++;
+    if (event->update)
+        coverage->task_states[(unsigned)event->update->status->state % OL_N_TASK_STATES]++;
+}
+
+static void halt_if_broken(const observer *self)
+{
+    if (self->has_broken && self->world)
+        ol_world_halt(self->world, OL_HALT_FAILED, "a rule is broken");
+}
+
+static void observe(void *context, const ol_record *record)
+{
+    observer *self = context;
+    if (record->kind == OL_RECORD_RULE) {
+        self->has_broken |= self->terms.strict ||
+                            ol_rule_kind_in(self->scenario, record->note.subject) == OL_RULE_ERROR;
+        halt_if_broken(self);
+    } else if (record->kind == OL_RECORD_EVENT && record->fate != OL_FATE_DROPPED) {
+        self->coverage.n_messages++;
+        count_event(&self->coverage, record->event);
+    } else if (record->kind == OL_RECORD_CALL) {
+        self->coverage.n_messages++;
+        if (self->terms.habits && ol_driver_index(record->driver) < self->scenario->n_schedulers)
+            note_habits(self, &self->terms.habits[ol_driver_index(record->driver)], record->call);
+    }
+}
+
+static void count_step(ol_coverage *coverage, const ol_step *step)
+{
+    for (size_t fault = 0; fault < OL_N_FAULTS; fault++)
+        coverage->faults[fault] += strcmp(step->name, ol_fault_names[fault]) == 0;
+}
+
+/* A wrong count of tasks is what many other bugs come to in the end. */
+static bool is_symptom(const char *rule)
+{
+    return strcmp(rule, "meets-demand") == 0 || strcmp(rule, "no-extra-copies") == 0;
+}
+
+/* The first rule to fail the run, or a likelier cause that broke at the same moment. */
+static const ol_finding *first_breach(const ol_result *result)
+{
+    const ol_finding *first = NULL;
+    for (size_t i = 0; i < result->n_findings; i++) {
+        const ol_finding *finding = &result->findings[i];
+        if (finding->rule && finding->severity == OL_FAILURE &&
+            (!first || (finding->time == first->time && is_symptom(first->rule) &&
+                        !is_symptom(finding->rule))))
+            first = finding;
+    }
+    return first;
+}
+
+static void conclude(ol_trial *trial, const ol_result *result)
+{
+    const ol_finding *breach = first_breach(result);
+    const ol_finding *last =
+        result->n_findings > 0 ? &result->findings[result->n_findings - 1] : NULL;
+    if (breach) {
+        trial->end = OL_TRIAL_BROKE;
+        trial->finding = *breach;
+    } else if (trial->end == OL_TRIAL_HELD && last && last->severity != OL_ADVICE) {
+        trial->end = last->severity == OL_FAILURE ? OL_TRIAL_BROKE : OL_TRIAL_CUT_SHORT;
+        trial->finding = *last;
+    }
+}
+
+static bool can_skip(const ol_step *step)
+{
+    return step->kind != OL_STEP_RESTART && step->kind != OL_STEP_REPEAT &&
+           !ol_step_node_is_work(step->source);
+}
+
+/* Performs the steps, and lists those that are to stay in the tree. */
+static void perform(observer *self, ol_run *run, ol_trial *trial, GPtrArray *kept)
+{
+    for (size_t i = 0; i < self->scenario->steps.n; i++) {
+        const ol_step *step = &self->scenario->steps.items[i];
+        ol_finding finding;
+        if (trial->end != OL_TRIAL_HELD || ol_world_halted(self->world, NULL)) {
+            /* The rest is not run, but stays. */
+        } else if (ol_run_step(run, step, &finding)) {
+            count_step(&self->coverage, step);
+        } else if (ol_world_halted(self->world, NULL) || !self->terms.may_skip || !can_skip(step)) {
+            bool has_hung = ol_world_halted(self->world, NULL) == OL_HALT_FAILED;
+            trial->end = has_hung ? OL_TRIAL_BROKE : OL_TRIAL_CUT_SHORT;
+            trial->finding = finding;
+            ol_world_halt(self->world, OL_HALT_LIMIT, "a step failed");
+        } else {
+            continue;
+        }
+        g_ptr_array_add(kept, (void *)step->source);
+    }
+}
+
+ol_trial ol_trial_run(const ol_subject *subject, ol_arena *arena, const ol_node *tree,
+                      ol_trial_terms terms)
+{
+    ol_trial trial = {.tree = tree};
+    ol_error err;
+    observer self = {ol_subject_read(subject, arena, tree, &err), arena, .terms = terms};
+    if (!self.scenario) {
+        trial.end = OL_TRIAL_CUT_SHORT;
+        trial.finding = (ol_finding){OL_BAD_INPUT, .summary = ol_arena_strdup(arena, err.message)};
+        return trial;
+    }
+
+    const ol_run_options options = {.strict = terms.strict,
+                                    .rules_only = true,
+                                    .budget = subject->budget,
+                                    .readers = &(ol_trace_reader){observe, &self},
+                                    .n_readers = 1,
+                                    .scheduler = subject->options->scheduler,
+                                    .scheduler_context = subject->options->scheduler_context};
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    ol_run *run = ol_run_begin(arena, self.scenario, &options);
+    self.world = ol_run_world(run);
+    halt_if_broken(&self);
+    if (run->stopped)
+        ol_world_halt(self.world, OL_HALT_LIMIT, "it did not start");
+    perform(&self, run, &trial, kept);
+    ol_result result = ol_run_end(run);
+    conclude(&trial, &result);
+    trial.coverage = self.coverage;
+    if (kept->len == self.scenario->steps.n || trial.end != OL_TRIAL_BROKE)
+        return trial;
+
+    /* Even a step that did not apply restarts some clocks, so only a run without it counts. */
+    const ol_node *steps = ol_node_list(arena, (const ol_node *const *)kept->pdata, kept->len);
+    terms.habits = NULL;
+    return ol_trial_run(subject, arena, ol_node_with(arena, tree, "steps", steps), terms);
+}
+
+bool ol_trial_repeats(const ol_trial *trial, const ol_finding *finding)
+{
+    enum { COMPARED = 24 }; /* Enough of a summary to tell a hang from a spin. */
+    return trial->end == OL_TRIAL_BROKE && g_strcmp0(trial->finding.rule, finding->rule) == 0 &&
+           (finding->rule || strncmp(trial->finding.summary, finding->summary, COMPARED) == 0);
+}
