@@ -105,6 +105,11 @@ static void read_launch(const relaunches *self, const ol_task_view *task, ol_tim
 static void read_record(void *state, const ol_record *record)
 {
     const relaunches *self = state;
+    if (record->kind == OL_RECORD_STOPPED) { /* It need not have stored its count of failures. */
+        g_hash_table_remove_all(self->waiting);
+        g_hash_table_remove_all(self->running);
+        return;
+    }
     const ol_task_view *task = record->moved.task;
     if (task->state != OL_TASK(FAILED) && g_hash_table_size(self->waiting) == 0)
         return;
@@ -117,4 +122,5 @@ static void read_record(void *state, const ol_record *record)
         read_failure(self, task, line, record->time);
 }
 
-const ol_checker ol_check_relaunches = {.topics = OL_ON(TASK), .begin = begin, .read = read_record};
+const ol_checker ol_check_relaunches = {
+    .topics = OL_ON(TASK) | OL_ON(STOPPED), .begin = begin, .read = read_record};
