@@ -37,4 +37,14 @@ static inline ol_reconcile_task *ol_reconcile_task_build(ol_arena *arena, const 
     return task;
 }
 
+/* Tells the simulated agent that this executor exits by itself when its task has ended. */
+static inline void ol_executor_exit_with_tasks(ol_arena *arena, ol_executor_info *executor)
+{
+    executor->labels = OL_MESSAGE(arena, labels);
+    executor->labels->n_labels = 1;
+    executor->labels->labels = OL_NEW(arena, Mesos__V1__Label *);
+    executor->labels->labels[0] = OL_MESSAGE(arena, label);
+    executor->labels->labels[0]->key = "offerlab.exits_with_tasks";
+}
+
 #endif

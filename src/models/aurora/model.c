@@ -200,11 +200,9 @@ static bool submit(void *self, const ol_work *work, ol_error *err)
     ol_aurora_config config;
     if (!config_of(aurora->arena, work, &config, err))
         return false;
-    ol_aurora_task like = {.group = ol_aurora_group_for(aurora, &config, err),
+    ol_aurora_task like = {.group = ol_aurora_group_for(aurora, &config),
                            .status = OL_STATUS(PENDING),
                            .since = ol_driver_now(aurora->driver)};
-    if (!like.group)
-        return false;
 
     const ol_aurora_task *last = last_instance(like.group->job);
     for (like.instance = last ? last->instance + 1 : 0; count > 0; count--, like.instance++)
@@ -223,20 +221,26 @@ static void cancel_waiting(ol_aurora *aurora)
     }
 }
 
-static bool cancel(void *self, const ol_work *work, G_GNUC_UNUSED ol_error *err)
+/* A job that is not found is no mistake: a restart forgets one whose tasks have all ended. */
+static void kill_instances(ol_aurora *aurora, const ol_work *work)
 {
-    ol_aurora *aurora = self;
-    if (work->all) {
-        cancel_waiting(aurora);
-    } else {
-        const ol_aurora_job *job = g_hash_table_lookup(aurora->job_by_name, work->name);
-        if (!job)
-            return true; /* A restart forgets a job whose tasks have all ended. */
-        uint32_t count = work->has_instances ? work->instances : UINT32_MAX;
+    uint32_t count = work->has_instances ? work->instances : UINT32_MAX;
+    const ol_aurora_job *job = g_hash_table_lookup(aurora->job_by_name, work->name);
+    for (; job; job = job->namesake) {
+        if (work->role && strcmp(work->role, job->role) != 0)
+            continue;
         for (ol_aurora_task *task; count > 0 && (task = last_instance(job)); count--)
             ol_aurora_task_move(aurora, task, OL_STATUS(KILLING));
     }
-    set_alarm(aurora);
+}
+
+static bool cancel(void *self, const ol_work *work, G_GNUC_UNUSED ol_error *err)
+{
+    if (work->all)
+        cancel_waiting(self);
+    else
+        kill_instances(self, work);
+    set_alarm(self);
     return true;
 }
 
@@ -257,19 +261,27 @@ static bool store(void *self, ol_arena *arena, const char *format, ol_bytes *byt
     return true;
 }
 
+static bool is_backing_off(const ol_aurora_job *job)
+{
+    for (guint i = 0; i < job->groups->len; i++)
+        if (((const ol_aurora_group *)job->groups->pdata[i])->penalty > 0)
+            return true;
+    return job->n_throttled > 0;
+}
+
+/* Namesakes make one demand, since their tasks cannot be told apart by name. */
 static size_t demands(void *self, ol_arena *arena, ol_demand **demands)
 {
     const ol_aurora *aurora = self;
     *demands = OL_NEW_ARRAY(arena, ol_demand, aurora->jobs->len);
     for (guint i = 0; i < aurora->jobs->len; i++) {
         const ol_aurora_job *job = aurora->jobs->pdata[i];
-        bool backing_off = job->n_throttled > 0;
-        for (guint k = 0; k < job->groups->len; k++)
-            backing_off |= ((const ol_aurora_group *)job->groups->pdata[k])->penalty > 0;
-        (*demands)[i] = (ol_demand){.match = ol_arena_printf(arena, "%s-*", job->name),
-                                    .instances = (uint32_t)g_tree_nnodes(job->instances),
-                                    .backing_off = backing_off,
-                                    .key = job};
+        ol_demand *demand = &(*demands)[i];
+        *demand = (ol_demand){.match = ol_arena_printf(arena, "%s-*", job->name), .key = job};
+        for (; job; job = job->namesake) {
+            demand->instances += (uint32_t)g_tree_nnodes(job->instances);
+            demand->backing_off |= is_backing_off(job);
+        }
     }
     return aurora->jobs->len;
 }
@@ -277,15 +289,17 @@ static size_t demands(void *self, ol_arena *arena, ol_demand **demands)
 /* With nothing pending, an instance can only be missing without Aurora's knowledge. */
 static bool fits(void *self, const void *key, const ol_offer *offer)
 {
-    const ol_aurora_job *job = key;
+    const ol_aurora_task *last = NULL;
     bool has_pending = false;
-    for (guint i = 0; i < job->groups->len; i++) {
-        const ol_aurora_group *group = job->groups->pdata[i];
-        has_pending |= group->pending.head != NULL;
-        if (group->pending.head && ol_aurora_group_fits(self, group, offer))
-            return true;
+    for (const ol_aurora_job *job = key; job; job = job->namesake) {
+        last = last ? last : last_instance(job);
+        for (guint i = 0; i < job->groups->len; i++) {
+            const ol_aurora_group *group = job->groups->pdata[i];
+            has_pending |= group->pending.head != NULL;
+            if (group->pending.head && ol_aurora_group_fits(self, group, offer))
+                return true;
+        }
     }
-    const ol_aurora_task *last = last_instance(job);
     return !has_pending && last && ol_aurora_group_fits(self, last->group, offer);
 }
 

@@ -136,6 +136,7 @@ static void launch(ol_aurora *aurora, ol_aurora_task *task, ol_aurora_held *held
                                    .name = "AuroraExecutor",
                                    .command = "./thermos_executor.pex",
                                    .resources = take(aurora, pool, offer, overhead_of(aurora))});
+    ol_executor_exit_with_tasks(arena, spec.executor);
     ol_task_info *info = ol_task_build(arena, &spec);
 
     task->host = ol_aurora_keep_host(aurora, &held->view.host);

@@ -11,8 +11,9 @@
 
 typedef struct ol_aurora_group ol_aurora_group;
 
-typedef struct {
+typedef struct ol_aurora_job {
     const char *name, *role;
+    struct ol_aurora_job *namesake; /* The next job of this name, under another role. */
     GTree *instances; /* Its tasks by instance number, but for those that are KILLING. */
     ol_aurora_spread *spread;
     uint64_t n_departed; /* Tasks that have left a host, and so may have made room under a limit. */
@@ -62,7 +63,7 @@ typedef struct {
 
     /* Stored */
     const char *framework_id;
-    GPtrArray *jobs;
+    GPtrArray *jobs; /* The first of each name. */
     GQueue tasks;
     GTree *modes; /* By hostname. */
 
@@ -82,10 +83,8 @@ static inline void ol_aurora_set_timer(ol_aurora *aurora, ol_timer *timer, ol_ti
 
 /* tasks.c */
 
-/* The group for `config`, which must live in the scheduler's arena. NULL if its job has tasks
- * under another role. */
-ol_aurora_group *ol_aurora_group_for(ol_aurora *aurora, const ol_aurora_config *config,
-                                     ol_error *err);
+/* `config` lives in the scheduler's arena. */
+ol_aurora_group *ol_aurora_group_for(ol_aurora *aurora, const ol_aurora_config *config);
 
 /* A copy that lasts as long as the scheduler. */
 const ol_aurora_host *ol_aurora_keep_host(ol_aurora *aurora, const ol_aurora_host *host);

@@ -133,9 +133,7 @@ static bool read_job(ol_aurora *aurora, const ol_aurora_reader *reader, const cJ
                                &config) ||
         !ol_aurora_read_list(reader, json, "tasks", &task))
         return false;
-    ol_aurora_group *group = ol_aurora_group_for(aurora, &config, reader->err);
-    if (!group)
-        return ol_aurora_blame(reader, json);
+    ol_aurora_group *group = ol_aurora_group_for(aurora, &config);
     for (; task; task = task->next)
         if (!read_task(aurora, reader, task, group))
             return false;

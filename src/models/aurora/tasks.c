@@ -11,33 +11,32 @@ static int compare_instances(const void *left, const void *right)
     return a->instance != b->instance ? (a->instance > b->instance ? 1 : -1) : strcmp(a->id, b->id);
 }
 
-static ol_aurora_job *job_named(ol_aurora *aurora, const char *name)
+static ol_aurora_job *job_for(ol_aurora *aurora, const ol_aurora_config *config)
 {
-    ol_aurora_job *job = g_hash_table_lookup(aurora->job_by_name, name);
-    if (job)
-        return job;
+    ol_aurora_job *first = g_hash_table_lookup(aurora->job_by_name, config->name), *job;
+    for (job = first; job; job = job->namesake)
+        if (strcmp(job->role, config->role) == 0)
+            return job;
+
     job = OL_NEW(aurora->arena, ol_aurora_job);
-    job->name = name;
+    job->name = config->name;
+    job->role = config->role;
     job->instances =
         ol_arena_adopt(aurora->arena, g_tree_new(compare_instances), (GDestroyNotify)g_tree_unref);
     job->spread = ol_aurora_spread_new(aurora->arena);
     job->groups = ol_array_new(aurora->arena);
-    g_hash_table_insert(aurora->job_by_name, (void *)name, job);
-    g_ptr_array_add(aurora->jobs, job);
+    if (first) {
+        job->namesake = first->namesake;
+        first->namesake = job;
+    } else {
+        g_hash_table_insert(aurora->job_by_name, (void *)job->name, job);
+        g_ptr_array_add(aurora->jobs, job);
+    }
     return job;
 }
 
-ol_aurora_group *ol_aurora_group_for(ol_aurora *aurora, const ol_aurora_config *config,
-                                     ol_error *err)
+ol_aurora_group *ol_aurora_group_for(ol_aurora *aurora, const ol_aurora_config *config)
 {
-    ol_aurora_job *job = job_named(aurora, config->name);
-    if (g_tree_nnodes(job->instances) > 0 && strcmp(job->role, config->role) != 0) {
-        ol_error_set(err, "job '%s' has role '%s': give the job of role '%s' another name",
-                     job->name, job->role, config->role);
-        return NULL;
-    }
-    job->role = config->role;
-
     g_autoptr(GString) key = g_string_new(NULL);
     cJSON *json = ol_aurora_config_to_json(config);
     ol_json_write(key, json, OL_JSON_ONE_LINE);
@@ -47,11 +46,11 @@ ol_aurora_group *ol_aurora_group_for(ol_aurora *aurora, const ol_aurora_config *
         return group;
 
     group = OL_NEW(aurora->arena, ol_aurora_group);
-    group->job = job;
+    group->job = job_for(aurora, config);
     group->config = *config;
     group->search = ol_aurora_search_new(aurora->arena, &aurora->shelf);
     g_hash_table_insert(aurora->group_by_config, ol_arena_strdup(aurora->arena, key->str), group);
-    g_ptr_array_add(job->groups, group);
+    g_ptr_array_add(group->job->groups, group);
     return group;
 }
 

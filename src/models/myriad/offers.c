@@ -159,11 +159,13 @@ static void launch(ol_myriad *myriad, ol_arena *arena, const supply *s, ol_myria
     } else {
         spec.command = ol_arena_printf(arena, "$YARN_HOME/bin/yarn %s", kind->family->prefix);
     }
+    ol_myriad_pack(&task->executor, spec.executor);
+    if (spec.executor)
+        ol_executor_exit_with_tasks(arena, spec.executor);
     ol_task_info *info = ol_task_build(arena, &spec);
     ol_driver_launch(myriad->driver, offer->id->value, &info, 1, OL_NO_FILTER);
 
     ol_myriad_task_place(myriad, task, offer->hostname, spec.agent);
-    ol_myriad_pack(&task->executor, spec.executor);
     ol_myriad_task_move(myriad, task, OL_MYRIAD_STAGING);
 }
 

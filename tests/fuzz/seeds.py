@@ -1,0 +1,128 @@
+#!/usr/bin/env python3
+"""Usage: seeds.py OFFERLAB FOLDER
+
+Fills FOLDER/TARGET/ with first inputs for each fuzz target, made from the project's scenarios,
+the traces that they give and their goldens, and writes the words of both to FOLDER/dictionary.
+"""
+
+import hashlib
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+LARGEST = 8192
+MESSAGES = ["call", "event", "offer", "task-info", "task-status"]  # The order of wire.c.
+SEPARATOR = b"\xfe"  # Between the requests of http.c.
+STEPS = [{"advance": "6s"}, {"lose_agent": "a1"}, {"partition_agent": "a2"}, "fail_over_master",
+         {"restore_agent": "a2"}, {"status": {"task": "*", "state": "failed"}},
+         {"maintenance": {"agent": "a1", "start": "1m"}}, {"advance": "2m"}]
+
+offerlab, corpus = sys.argv[1], Path(sys.argv[2])
+
+
+def compact(value):
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def keep(target, data):
+    if len(data) <= LARGEST:
+        (corpus / target).mkdir(parents=True, exist_ok=True)
+        (corpus / target / hashlib.sha1(data).hexdigest()).write_bytes(data)
+
+
+def encode(form, value):
+    command = [offerlab, "encode", "--as", form, "-"]
+    return subprocess.run(command, input=compact(value), capture_output=True).stdout
+
+
+def walk(value):
+    """Every (key, value) within some JSON; a list's items come under the list's key."""
+    for key, member in value.items() if isinstance(value, dict) else ():
+        for item in member if isinstance(member, list) else [member]:
+            yield key, item
+            yield from walk(item)
+
+
+def trace_of(scenario):
+    with tempfile.NamedTemporaryFile() as trace:
+        command = [offerlab, "run", scenario, "--no-golden", "--trace", trace.name]
+        subprocess.run(command, capture_output=True)
+        return [json.loads(line) for line in Path(trace.name).read_bytes().splitlines()]
+
+
+def keep_messages(records, shapes):
+    """Keeps one message for each set of fields that occurs."""
+    forms = {"call": "call", "event": "event", "task_infos": "task-info", "status": "task-status"}
+    for key, message in (pair for record in records for pair in walk(record)):
+        is_offer = key == "offers" and "hostname" in message
+        form = "offer" if is_offer else forms.get(key)
+        shape = (form, frozenset(name for name, _ in walk(message)))
+        if form and isinstance(message, dict) and shape not in shapes:
+            shapes.add(shape)
+            choice, packed = bytes([MESSAGES.index(form)]), encode(form, message)
+            keep("json", choice + compact(message))
+            keep("messages", choice + packed)
+            keep("recordio", b"\x06" + b"%d\n%s" % (len(packed), packed) * 2)
+            if is_offer:
+                agent = {"id": "a1", "hostname": message["hostname"], "attributes": {"zone": "a"},
+                         "resources": {"cpus": 4, "mem": 1024, "ports": "[31000-32000]"}}
+                keep("state", compact({"slaves": [agent]}))
+                agent["unreserved_resources_full"] = message.get("resources", [])
+                agent["reserved_resources_full"] = {}
+                keep("state", compact({"slaves": [agent]}))
+
+
+def keep_conversations(records):
+    calls = [record["call"] for record in records if "call" in record][:8]
+    steps = [b"s" + compact(step) for step in STEPS]
+    requests = [b"j" + compact(call) for call in calls]
+    keep("http", SEPARATOR.join(requests + steps[:1] + [b"g/state", b"h", b"tframeworkId=f1"]))
+    keep("http", SEPARATOR.join(requests[:4] + steps + requests[:1]))
+    keep("http", SEPARATOR.join(b"p" + encode("call", call) for call in calls[:3]))
+
+
+def keep_texts(text):
+    for _, quoted in re.findall(r"""(["'])(.+?)\1""", text):
+        if ":" in quoted or " LIKE " in quoted:
+            keep("resources", quoted.encode())
+            keep("constraints", quoted.encode() + b"\nzone:a;rack:2;ports:[1-2];disks:{ssd,hdd}")
+
+
+def keep_golden(path):
+    data = path.read_bytes()
+    for form in ("spark-launch", "myriad-2015", "myriad-0.4"):
+        if path.name.endswith("." + form):
+            keep(form, data)
+    snapshot = json.loads(data) if path.suffix == ".json" else {}
+    if "slaves" in snapshot:
+        keep("state", compact(snapshot))
+    if "maintenance" in snapshot.get("model", {}):
+        keep("aurora-state", compact(snapshot["model"]))
+
+
+def main():
+    shapes, words = set(), set()
+    for path in sorted(Path("scenarios").rglob("*.yaml")):
+        text = re.sub(r"(?m)^ *#.*\n", "", path.read_text())
+        for document in text.split("\n---\n"):
+            keep("scenario", document.encode())
+        keep_texts(text)
+        if "model:" in text:
+            records = trace_of(path)
+            keep_messages(records, shapes)
+            keep_conversations(records)
+        words.update(re.findall(r"[A-Za-z_][\w.-]{2,50}", text, re.ASCII))
+    for path in sorted([*Path("golden").rglob("*.*"), *Path("scenarios").rglob("*.*")]):
+        if path.is_file():
+            keep_golden(path)
+    keep("spark-launch", encode("spark-launch", {"attempt": 1, "task": "dGFzaw=="}))
+    keep("resources", b"cpus:4;mem(web):512;ports:[80-80,90-99];disks:{a,b}")
+    for path in Path("proto").rglob("*.proto"):
+        words.update(re.findall(r"(\w+) = \d", path.read_text()))
+    (corpus / "dictionary").write_text("".join(f'"{word}"\n' for word in sorted(words)))
+
+
+main()
