@@ -1,3 +1,6 @@
+/* Rounds pass through a few levels. Each holds back the latest pieces of text, in case they turn
+ * out to repeat, and hands a cycle with its repeats to the next level as one piece. So a decline
+ * every five seconds folds, and then so do the two minutes that it is part of. */
 #include "golden/fold.h"
 
 #include "golden/digest.h"
@@ -8,22 +11,22 @@
 #include <string.h>
 
 enum {
-    MAX_PERIOD = 64, /* Rounds in a cycle. */
+    N_LEVELS = 3,
+    MAX_PERIOD = 64, /* Pieces in a cycle. */
     MIN_REPEATS = 2, /* With fewer, any two like rounds would hide a longer cycle around them. */
-    HISTORY = 256,
+    MAX_HELD = (MIN_REPEATS + 1) * MAX_PERIOD,
     MAX_SERIAL_DIGITS = 15,
     NO_OFFER = -1,
 };
-G_STATIC_ASSERT(HISTORY >= (MIN_REPEATS + 1) * MAX_PERIOD);
 
 typedef struct {
-    uint64_t digest; /* Of its text, with offers numbered from its first. */
-    ol_time time;
+    GString *text;
+    uint64_t digest; /* With times and offers counted from its first. */
+    ol_time start, end;
     int64_t first_offer;
-    size_t start; /* In the output. */
-} past_round;
+} piece;
 
-/* The latest rounds, each of which repeats the one that came a period before it. */
+/* The latest pieces, each of which repeats the one that came a period before it. */
 typedef struct {
     uint64_t length;
     ol_time time_shift;
@@ -31,29 +34,21 @@ typedef struct {
     bool has_offers;
 } streak;
 
-struct ol_fold {
+typedef struct level {
+    struct level *next; /* Made when it is first needed. */
+    int depth;
     GString *out;
+    GArray *held; /* Of pieces. While a cycle is open: its latest whole turn, then a part of one. */
+    GArray *streaks; /* By period, from 1. */
+    size_t period;   /* Of the open cycle; 0 if there is none. */
+    piece cycle;     /* Its first turn. */
+} level;
+
+struct ol_fold {
+    level *first;
+    bool is_begun;
     ol_time shown_time;
-    uint64_t n_rounds; /* Since the last fold ended. */
-    size_t period;     /* Of the open fold; 0 if there is none. */
-    size_t cut;        /* Where its line belongs. */
-    size_t n_lines;    /* In its cycle. */
-    ol_time until;
-    streak streaks[MAX_PERIOD + 1]; /* By period. */
-    past_round history[HISTORY];
 };
-
-ol_fold *ol_fold_new(GString *out)
-{
-    ol_fold *fold = g_new0(ol_fold, 1);
-    fold->out = out;
-    return fold;
-}
-
-void ol_fold_free(ol_fold *fold)
-{
-    g_free(fold);
-}
 
 /* 1h2m3.5s */
 static void write_clock(GString *out, ol_time time)
@@ -71,65 +66,130 @@ static void write_clock(GString *out, ol_time time)
         g_string_append_c(g_string_append(out, ol_number_text(ol_time_seconds(rest)).text), 's');
 }
 
+/* Pieces */
+
+static void digest_number(piece *p, int64_t number)
+{
+    p->digest = ol_digest(p->digest, &number, sizeof number);
+}
+
+static void digest_serial(piece *p, int64_t serial)
+{
+    if (p->first_offer == NO_OFFER)
+        p->first_offer = serial;
+    digest_number(p, serial - p->first_offer);
+}
+
 /* Takes the offer id at `id` into the digest, and returns its end. */
-static const char *digest_offer(past_round *round, const char *id)
+static const char *digest_offer(piece *p, const char *id)
 {
     const char *end = id + strcspn(id, " ,]}:\n\x01"), *digits = end;
     while (digits > id && g_ascii_isdigit(digits[-1]) && end - digits < MAX_SERIAL_DIGITS)
         digits--;
     while (end - digits > 1 && *digits == '0')
         digits++;
-    round->digest = ol_digest(round->digest, id, (size_t)(digits - id));
-    if (digits < end) {
-        int64_t serial = g_ascii_strtoll(digits, NULL, 10);
-        if (round->first_offer == NO_OFFER)
-            round->first_offer = serial;
-        serial -= round->first_offer;
-        round->digest = ol_digest(round->digest, &serial, sizeof serial);
-    }
+    p->digest = ol_digest(p->digest, id, (size_t)(digits - id));
+    if (digits < end)
+        digest_serial(p, g_ascii_strtoll(digits, NULL, 10));
     return end;
 }
 
-static void write_unmarked(GString *out, past_round *round, const char *text)
+static void append_marked(piece *p, const char *text)
 {
     while (*text) {
         const char *mark = strchrnul(text, OL_OFFER_MARK);
-        round->digest = ol_digest(round->digest, text, (size_t)(mark - text));
-        g_string_append_len(out, text, mark - text);
+        p->digest = ol_digest(p->digest, text, (size_t)(mark - text));
+        g_string_append_len(p->text, text, mark - text);
         if (!*mark)
             break;
-        text = digest_offer(round, mark + 1);
-        g_string_append_len(out, mark + 1, text - (mark + 1));
+        text = digest_offer(p, mark + 1);
+        g_string_append_len(p->text, mark + 1, text - (mark + 1));
     }
 }
 
-static past_round write_round(ol_fold *fold, ol_time time, const char *heading, const char *lines)
+static void append_piece(piece *p, const piece *other)
 {
-    past_round round = {OL_DIGEST_START, time, NO_OFFER, fold->out->len};
-    if (*heading && fold->out->len)
-        g_string_append_c(fold->out, '\n');
-    write_unmarked(fold->out, &round, heading);
-    if (*lines && time != fold->shown_time) {
-        write_clock(g_string_append(fold->out, "@ "), time);
-        g_string_append_c(fold->out, '\n');
-        fold->shown_time = time;
+    g_string_append_len(p->text, other->text->str, (gssize)other->text->len);
+    digest_number(p, (int64_t)other->digest);
+    digest_number(p, other->start - p->start);
+    if (other->first_offer != NO_OFFER)
+        digest_serial(p, other->first_offer);
+}
+
+static void append_repeats(piece *p, const streak *s, uint64_t n_repeats)
+{
+    size_t n_lines = 0;
+    for (size_t i = 1; i < p->text->len; i++)
+        n_lines += p->text->str[i] == '\n' && p->text->str[i - 1] != '\n';
+    g_string_append_printf(p->text, "... the last %zu line%s %" PRIu64 " more times", n_lines,
+                           ol_plural(n_lines), n_repeats);
+    if (s->time_shift) {
+        write_clock(g_string_append(p->text, ", every "), s->time_shift);
+        write_clock(g_string_append(p->text, " until "), p->end);
     }
-    write_unmarked(fold->out, &round, lines);
-    return round;
+    if (s->offer_shift)
+        g_string_append_printf(p->text, ", offer ids %+" PRId64 " each time", s->offer_shift);
+    g_string_append_c(p->text, '\n');
+    digest_number(p, (int64_t)n_repeats);
+    digest_number(p, s->time_shift);
+    digest_number(p, s->offer_shift);
 }
 
-/* The round that came `distance` before the one being added. */
-static const past_round *earlier(const ol_fold *fold, size_t distance)
+/* Levels. A piece that is given to one is the level's to free. */
+
+static level *level_new(GString *out, int depth)
 {
-    return &fold->history[(fold->n_rounds - distance) % HISTORY];
+    level *l = g_new(level, 1);
+    *l = (level){.depth = depth,
+                 .out = out,
+                 .held = g_array_new(FALSE, FALSE, sizeof(piece)),
+                 .streaks = g_array_new(FALSE, TRUE, sizeof(streak))};
+    return l;
 }
 
-static bool extends(streak *s, const past_round *before, const past_round *round)
+static piece *held(const level *l, size_t index)
 {
-    bool has_offers = round->first_offer != NO_OFFER;
-    ol_time time_shift = round->time - before->time;
-    int64_t offer_shift = round->first_offer - before->first_offer;
-    if (before->digest != round->digest || (s->length && s->time_shift != time_shift) ||
+    return &g_array_index(l->held, piece, index);
+}
+
+static streak *streak_of(const level *l, size_t period)
+{
+    return &g_array_index(l->streaks, streak, period - 1);
+}
+
+static void add(level *l, piece p);
+
+static void pass_on(level *l, piece p)
+{
+    if (l->depth < N_LEVELS) {
+        l->next = l->next ? l->next : level_new(l->out, l->depth + 1);
+        add(l->next, p);
+        return;
+    }
+    g_string_append_len(l->out, p.text->str, (gssize)p.text->len);
+    g_string_free(p.text, TRUE);
+}
+
+static void release_oldest(level *l, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        pass_on(l, *held(l, i));
+    g_array_remove_range(l->held, 0, (guint)n);
+}
+
+static void drop_oldest(level *l, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        g_string_free(held(l, i)->text, TRUE);
+    g_array_remove_range(l->held, 0, (guint)n);
+}
+
+static bool extends(streak *s, const piece *before, const piece *p)
+{
+    bool has_offers = p->first_offer != NO_OFFER;
+    ol_time time_shift = p->start - before->start;
+    int64_t offer_shift = p->first_offer - before->first_offer;
+    if (before->digest != p->digest || (s->length && s->time_shift != time_shift) ||
         (s->has_offers && has_offers && s->offer_shift != offer_shift))
         return false;
     *s = (streak){s->length + 1, time_shift, has_offers ? offer_shift : s->offer_shift,
@@ -137,70 +197,93 @@ static bool extends(streak *s, const past_round *before, const past_round *round
     return true;
 }
 
-static void open_fold(ol_fold *fold, size_t period)
+static void open_cycle(level *l, size_t period)
 {
-    fold->period = period;
-    fold->cut = earlier(fold, MIN_REPEATS * period - 1)->start;
-    fold->n_lines = 0;
-    const char *text = fold->out->str;
-    for (size_t i = earlier(fold, (MIN_REPEATS + 1) * period - 1)->start + 1; i < fold->cut; i++)
-        fold->n_lines += text[i] == '\n' && text[i - 1] != '\n';
+    release_oldest(l, l->held->len - (MIN_REPEATS + 1) * period);
+    l->period = period;
+    l->cycle = (piece){g_string_new(NULL), OL_DIGEST_START, held(l, 0)->start, 0, NO_OFFER};
+    for (size_t i = 0; i < period; i++)
+        append_piece(&l->cycle, held(l, i));
+    drop_oldest(l, MIN_REPEATS * period);
 }
 
-/* Writes the open fold's line, and returns its length. */
-static size_t close_fold(ol_fold *fold)
+static void close_cycle(level *l)
 {
-    const streak *s = &fold->streaks[fold->period];
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_append_printf(line, "... the last %zu line%s %" PRIu64 " more times", fold->n_lines,
-                           ol_plural(fold->n_lines), s->length / fold->period);
-    if (s->time_shift) {
-        write_clock(g_string_append(line, ", every "), s->time_shift);
-        write_clock(g_string_append(line, " until "), fold->until);
-    }
-    if (s->offer_shift)
-        g_string_append_printf(line, ", offer ids %+" PRId64 " each time", s->offer_shift);
-    g_string_append_c(line, '\n');
-    g_string_insert(fold->out, (gssize)fold->cut, line->str);
-
-    fold->period = 0;
-    fold->n_rounds = 0;
-    memset(fold->streaks, 0, sizeof fold->streaks);
-    return line->len;
+    const streak *s = streak_of(l, l->period);
+    l->cycle.end = held(l, l->period - 1)->end;
+    append_repeats(&l->cycle, s, s->length / l->period);
+    pass_on(l, l->cycle);
+    drop_oldest(l, l->period);
+    g_array_set_size(l->streaks, 0);
+    l->period = 0;
 }
 
-static void look_for_cycle(ol_fold *fold, const past_round *round)
+static void look_for_cycle(level *l)
 {
-    for (size_t period = 1; period <= MIN(fold->n_rounds, MAX_PERIOD); period++) {
-        streak *s = &fold->streaks[period];
-        if (!extends(s, earlier(fold, period), round)) {
+    size_t last = l->held->len - 1;
+    g_array_set_size(l->streaks, (guint)MIN(last, MAX_PERIOD));
+    for (size_t period = 1; period <= l->streaks->len; period++) {
+        streak *s = streak_of(l, period);
+        if (!extends(s, held(l, last - period), held(l, last))) {
             *s = (streak){0};
-            extends(s, earlier(fold, period), round);
+            extends(s, held(l, last - period), held(l, last));
         }
         if (s->length == MIN_REPEATS * period) {
-            open_fold(fold, period);
+            open_cycle(l, period);
             return;
         }
     }
+    if (l->held->len == 2 * MAX_HELD)
+        release_oldest(l, MAX_HELD);
+}
+
+static void add(level *l, piece p)
+{
+    if (l->period && !extends(streak_of(l, l->period), held(l, l->held->len - l->period), &p))
+        close_cycle(l);
+    g_array_append_val(l->held, p);
+    if (!l->period)
+        look_for_cycle(l);
+    else if (l->held->len == 2 * l->period)
+        drop_oldest(l, l->period);
+}
+
+ol_fold *ol_fold_new(GString *out)
+{
+    ol_fold *fold = g_new0(ol_fold, 1);
+    fold->first = level_new(out, 1);
+    return fold;
 }
 
 void ol_fold_add(ol_fold *fold, ol_time time, const GString *heading, const GString *lines)
 {
-    past_round round = write_round(fold, time, heading->str, lines->str);
-    if (!fold->period)
-        look_for_cycle(fold, &round);
-    else if (!extends(&fold->streaks[fold->period], earlier(fold, fold->period), &round))
-        round.start += close_fold(fold);
-
-    if (fold->period && fold->streaks[fold->period].length % fold->period == 0) {
-        g_string_truncate(fold->out, fold->cut);
-        fold->until = time;
+    piece round = {g_string_sized_new(heading->len + lines->len + 32), OL_DIGEST_START, time, time,
+                   NO_OFFER};
+    if (heading->len && fold->is_begun)
+        g_string_append_c(round.text, '\n');
+    append_marked(&round, heading->str);
+    if (lines->len && time != fold->shown_time) {
+        write_clock(g_string_append(round.text, "@ "), time);
+        g_string_append_c(round.text, '\n');
+        fold->shown_time = time;
     }
-    fold->history[fold->n_rounds++ % HISTORY] = round;
+    append_marked(&round, lines->str);
+    fold->is_begun = true;
+    add(fold->first, round);
 }
 
-void ol_fold_finish(ol_fold *fold)
+void ol_fold_end(ol_fold *fold)
 {
-    if (fold->period)
-        close_fold(fold);
+    for (level *l = fold->first, *next; l; l = next) {
+        if (l->period)
+            close_cycle(l);
+        if (!l->next)
+            l->depth = N_LEVELS; /* Nothing was folded, so another level would find nothing. */
+        release_oldest(l, l->held->len);
+        next = l->next;
+        g_array_unref(l->held);
+        g_array_unref(l->streaks);
+        g_free(l);
+    }
+    g_free(fold);
 }

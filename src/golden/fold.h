@@ -10,12 +10,11 @@
 
 typedef struct ol_fold ol_fold;
 
-/* Writes to `out`, and later takes back what turns out to be a repeat. */
+/* `out` is whole only after ol_fold_end, which frees the fold. */
 ol_fold *ol_fold_new(GString *out);
-void ol_fold_free(ol_fold *fold);
+void ol_fold_end(ol_fold *fold);
 
 /* `heading` and `lines` are whole lines or empty, with OL_OFFER_MARK before each offer id. */
 void ol_fold_add(ol_fold *fold, ol_time time, const GString *heading, const GString *lines);
-void ol_fold_finish(ol_fold *fold);
 
 #endif

@@ -80,6 +80,7 @@ static const ol_form forms[] = {
      .leads = {FIRST(Mesos__V1__InverseOffer, id), ON_AGENT(Mesos__V1__InverseOffer)},
      .hides = inverse_offer_hides},
     {TYPE(executor_info), .leads = {FIRST(ol_executor_info, executor_id)}},
+    {TYPE(command_info), .leads = {FIRST(Mesos__V1__CommandInfo, value)}},
     {TYPE(framework_info), .leads = {FIRST(ol_framework_info, name)}},
     {TYPE(environment__variable), .label = "env", PAIR(variable, name)},
     {TYPE(label), .label = "label", PAIR(Mesos__V1__Label, key)},

@@ -16,7 +16,7 @@ typedef struct {
     } leads[3];
     /* A message whose fields are written as if they were this one's. */
     size_t spliced;
-    /* It has a `type`, and the message named after that is spliced too. */
+    /* Its first lead is a type, and the message named after that is spliced. */
     bool tagged;
     bool (*hides)(const void *message, size_t field);
 } ol_form;

@@ -240,10 +240,15 @@ static void write_reservations(GString *out, ol_resource *rest)
     rest->n_reservations = 0;
 }
 
+static bool has_role(const ol_resource *resource)
+{
+    return resource->role && resource->role != mesos__v1__resource__role__default_value;
+}
+
 static void write_resource(GString *out, ol_resource rest)
 {
     ol_notation_write_word(out, rest.name ? rest.name : "");
-    if (rest.role && rest.role != mesos__v1__resource__role__default_value) {
+    if (has_role(&rest)) {
         ol_notation_write_word(g_string_append_c(out, '('), rest.role);
         g_string_append_c(out, ')');
         rest.role = NULL;
@@ -271,12 +276,19 @@ static const char *common_allocation(ol_resource *const *resources, size_t n)
 static void write_resources(GString *out, ol_resource *const *resources, size_t n)
 {
     const char *role = common_allocation(resources, n);
+    bool all_starred = true;
+    for (size_t i = 0; i < n; i++)
+        all_starred = all_starred && has_role(resources[i]) && strcmp(resources[i]->role, "*") == 0;
     for (size_t i = 0; i < n; i++) {
         ol_resource resource = *resources[i];
         if (role)
             resource.allocation_info = NULL;
+        if (all_starred)
+            resource.role = NULL;
         write_resource(i ? g_string_append_c(out, ';') : out, resource);
     }
+    if (all_starred)
+        g_string_append(out, " role=*");
     if (role)
         ol_notation_write_word(g_string_append(out, " for "), role);
 }
@@ -307,12 +319,20 @@ static void write_field(GString *out, const ProtobufCMessage *message, const ol_
 
 /* Lines. A message's small fields go on its own line, and each large one on a line below. */
 
-typedef enum { ELSEWHERE, SPLICED, IN_LINE, BELOW } field_place;
+typedef enum { ELSEWHERE, IN_LINE, BELOW } field_place;
 
 static const ProtobufCMessage *child(const ProtobufCMessage *message, const ol_field *field,
                                      size_t index)
 {
     return *(ProtobufCMessage **)ol_field_slot(message, field, index);
+}
+
+static const ol_field *field_at(const ProtobufCMessage *message, size_t offset)
+{
+    const ol_field *field = message->descriptor->fields;
+    while (field->offset != offset)
+        field++;
+    return field;
 }
 
 static bool is_large(const ol_field *field)
@@ -334,13 +354,23 @@ static bool is_empty(const ProtobufCMessage *message)
     return !message->n_unknown_fields;
 }
 
-static bool is_payload(const ProtobufCMessage *message, const ol_field *field)
+/* The field whose message is spliced in, or NULL. */
+static const ol_field *spliced_field(const ProtobufCMessage *message, const ol_form *form)
 {
-    const ol_field *tag =
-        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "type");
-    const int *type = ol_field_slot(message, tag, 0);
-    return ol_field_count(message, tag) &&
-           g_ascii_strcasecmp(field->name, ol_enum_name(tag->descriptor, *type)) == 0;
+    const ol_field *tag = form->tagged ? field_at(message, form->leads[0].field) : NULL;
+    if (form->spliced) {
+        const ol_field *field = field_at(message, form->spliced);
+        return ol_field_count(message, field) && !is_empty(child(message, field, 0)) ? field : NULL;
+    }
+    if (!tag || !ol_field_count(message, tag))
+        return NULL;
+    const char *type = ol_enum_name(tag->descriptor, *(int *)ol_field_slot(message, tag, 0));
+    for (const ol_field *field = message->descriptor->fields; field < fields_end(message);
+         field++) {
+        if (ol_field_count(message, field) && g_ascii_strcasecmp(field->name, type) == 0)
+            return field;
+    }
+    return NULL;
 }
 
 static field_place place_of(const ProtobufCMessage *message, const ol_form *form,
@@ -354,19 +384,13 @@ static field_place place_of(const ProtobufCMessage *message, const ol_form *form
     }
     if (form->hides && form->hides(message, field->offset))
         return ELSEWHERE;
-    if (field->offset == form->spliced)
-        return is_empty(child(message, field, 0)) ? IN_LINE : SPLICED;
-    if (form->tagged && is_payload(message, field))
-        return SPLICED;
-    return is_large(field) ? BELOW : IN_LINE;
+    return field->offset != form->spliced && is_large(field) ? BELOW : IN_LINE;
 }
 
 static void write_leads(GString *out, const ProtobufCMessage *message, const ol_form *form)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(form->leads) && form->leads[i].field; i++) {
-        const ol_field *field = message->descriptor->fields;
-        while (field->offset != form->leads[i].field)
-            field++;
+        const ol_field *field = field_at(message, form->leads[i].field);
         if (ol_field_count(message, field))
             write_values(g_string_append(out, form->leads[i].before), message, field);
     }
@@ -375,17 +399,19 @@ static void write_leads(GString *out, const ProtobufCMessage *message, const ol_
 /* Returns whether any field is left for the lines below. */
 static bool write_line(GString *out, const ProtobufCMessage *message, const ol_form *form)
 {
+    const ol_field *spliced = spliced_field(message, form);
     bool more = false;
     write_leads(out, message, form);
+    if (spliced && is_empty(child(message, spliced, 0)))
+        g_string_append(out, " {}");
+    else if (spliced)
+        more = write_line(out, child(message, spliced, 0), ol_form_of(spliced->descriptor));
+
     for (const ol_field *field = message->descriptor->fields; field < fields_end(message);
          field++) {
-        field_place place = place_of(message, form, field);
+        field_place place = field == spliced ? ELSEWHERE : place_of(message, form, field);
         if (place == BELOW)
             more = true;
-        else if (place == SPLICED && is_empty(child(message, field, 0)))
-            g_string_append(out, " {}");
-        else if (place == SPLICED)
-            more |= write_line(out, child(message, field, 0), ol_form_of(field->descriptor));
         else if (place == IN_LINE && strcmp(field->name, "resources") == 0)
             write_field(g_string_append_c(out, ' '), message, field);
         else if (place == IN_LINE)
@@ -421,13 +447,13 @@ static bool is_plain_list(const ProtobufCMessage *message)
 static void write_below(GString *out, const ProtobufCMessage *message, const ol_form *form,
                         size_t depth)
 {
+    const ol_field *spliced = spliced_field(message, form);
     for (const ol_field *field = message->descriptor->fields; field < fields_end(message);
          field++) {
-        field_place place = place_of(message, form, field);
-        if (place != SPLICED && place != BELOW)
+        if (field != spliced && place_of(message, form, field) != BELOW)
             continue;
         const ProtobufCMessage *first = child(message, field, 0);
-        if (place == SPLICED ||
+        if (field == spliced ||
             (!form->tagged && !ol_field_is_repeated(field) && is_plain_list(first)))
             write_below(out, first, ol_form_of(field->descriptor), depth);
         else

@@ -79,6 +79,11 @@ static bool save_actual(plan *p)
         return true;
     ol_golden_place place = p->place;
     place.root = store->options->actual;
+    g_autofree char *theirs = g_canonicalize_filename(place.root, NULL);
+    g_autofree char *ours = g_canonicalize_filename(p->place.root, NULL);
+    if (strcmp(theirs, ours) == 0)
+        return ol_fail(&store->error,
+                       "--actual names the golden folder itself; only --update writes there");
     return carry_out(p, ol_shelf_open(store->arena, place, &store->error));
 }
 

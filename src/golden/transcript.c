@@ -63,7 +63,8 @@ ol_transcript *ol_transcript_new(bool names_schedulers)
 
 void ol_transcript_free(ol_transcript *t)
 {
-    ol_fold_free(t->fold);
+    if (t->fold)
+        ol_fold_end(t->fold);
     g_hash_table_unref(t->awaited);
     ol_arena_free(t->arena);
     g_string_free(t->lines, TRUE);
@@ -311,7 +312,7 @@ ol_trace_reader ol_transcript_reader(ol_transcript *transcript)
 const GString *ol_transcript_finish(ol_transcript *t)
 {
     end_round(t);
-    ol_fold_finish(t->fold);
+    ol_fold_end(g_steal_pointer(&t->fold));
     t->over = true;
     return t->text;
 }

@@ -1,0 +1,128 @@
+#include "harness/test.h"
+
+#include "golden/mask.h"
+
+#define A "0a1b2c3d-0000-4000-8000-00000000000a"
+#define B "ffffffff-1111-4111-9111-11111111111b"
+
+static ol_mask mask_of(ol_arena *arena, const char *pattern)
+{
+    GRegex **regex = OL_NEW(arena, GRegex *);
+    if (pattern)
+        *regex =
+            ol_arena_adopt(arena, g_regex_new(pattern, 0, 0, NULL), (GDestroyNotify)g_regex_unref);
+    return (ol_mask){regex, pattern != NULL, true};
+}
+
+static const char *text(ol_arena *arena, const char *pattern, const char *input)
+{
+    ol_mask mask = mask_of(arena, pattern);
+    ol_error err;
+    const char *masked = ol_mask_text(arena, &mask, input, &err);
+    return masked ? masked : ol_arena_strdup(arena, err.message);
+}
+
+static const char *json(ol_arena *arena, const char *pattern, const char *input)
+{
+    ol_mask mask = mask_of(arena, pattern);
+    ol_error err;
+    const cJSON *parsed =
+        ol_json_parse(arena, g_strdelimit(ol_arena_strdup(arena, input), "'", '"'), "", &err);
+    cJSON *tree = ol_json_adopt(arena, cJSON_Duplicate(parsed, true));
+    assert_true(ol_mask_json(&mask, tree, true, &err));
+    g_autoptr(GString) out = g_string_new(NULL);
+    ol_json_write(out, tree, OL_JSON_ONE_LINE);
+    return ol_arena_strdup(arena, g_strdelimit(out->str, "\"", '\''));
+}
+
+TEST(uuids_are_numbered_by_first_appearance)
+{
+    assert_string_equal(
+        text(arena, NULL, "web." B " " A "\n" B " FFFFFFFF-1111-4111-9111-11111111111B\n"),
+        "web.<uuid-1> <uuid-2>\n<uuid-1> <uuid-1>\n");
+}
+
+TEST(clocks_are_masked_in_their_usual_spellings)
+{
+    assert_string_equal(
+        text(arena, NULL,
+             "1703512345 1703512345.25 1703512345123 1703512345123456789 1.703512345123E9 "
+             "2023-12-25T13:52:25.1+01:00 2023-12-25 13:52:25 driver-20231225135225-1\n"),
+        "<time-1> <time-2> <time-3> <time-4> <time-5> <time-6> <time-7> driver-<time-8>-1\n");
+}
+
+TEST(sizes_and_limits_are_not_clocks)
+{
+    const char *numbers = "1610612736 2147483647 2147483648 2000000000 1800000000000 31000 "
+                          "0.1703512345 17035123456\n";
+    assert_string_equal(text(arena, NULL, numbers), numbers);
+}
+
+TEST(it_does_not_matter_whether_the_clock_ticked_between_two_names)
+{
+    const char *expected = "a-<time-1> b-<time-2> a-<time-1> <time-3> <time-4>\n";
+    assert_string_equal(
+        text(arena, NULL, "a-1703512345 b-1703512345 a-1703512345 1703512345 1703512345\n"),
+        expected);
+    assert_string_equal(
+        text(arena, NULL, "a-1703512345 b-1703512346 a-1703512345 1703512346 1703512347\n"),
+        expected);
+}
+
+TEST(patterns_see_one_line_at_a_time)
+{
+    assert_string_equal(text(arena, "(?<=port=)[^ ]*|^x$", "port=1\nport=22 a\nx\nxx\n"),
+                        "port=<redacted>\nport=<redacted> a\n<redacted>\nxx\n");
+    assert_string_equal(text(arena, "z*", "abc\n"), "abc\n");
+}
+
+TEST(a_pattern_that_backtracks_meets_a_limit)
+{
+    assert_contains(text(arena, "(a+)+$", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab\n"),
+                    "limit");
+}
+
+TEST(masked_json_is_still_json)
+{
+    assert_string_equal(
+        json(arena, "\"pid\": \\d+|^4[0-9]{4}$|secret",
+             "{'pid':77,'port':40001,'n':77,'text':'a secret','at':1703512345.5}"),
+        "{'at':'<time-1>','n':77,'pid':'<redacted>','port':'<redacted>','text':'a <redacted>'}");
+}
+
+TEST(order_and_uuids_mean_nothing_but_references_do)
+{
+    const char *one = json(arena, NULL,
+                           "{'all':['" A "','" B "'],'live':['" A "'],"
+                           "'tasks':[{'id':'" A "','host':'x'},{'id':'" B "','host':'y'}]}");
+    const char *same = json(arena, NULL,
+                            "{'tasks':[{'host':'y','id':'" A "'},{'id':'" B "','host':'x'}],"
+                            "'live':['" B "'],'all':['" A "','" B "']}");
+    const char *other = json(arena, NULL,
+                             "{'all':['" A "','" B "'],'live':['" B "'],"
+                             "'tasks':[{'id':'" A "','host':'x'},{'id':'" B "','host':'y'}]}");
+    assert_string_equal(one, same);
+    assert_string_not_equal(one, other);
+}
+
+TEST(uuids_as_keys_are_told_apart_by_their_values)
+{
+    assert_string_equal(json(arena, NULL, "{'" A "':1,'" B "':2}"),
+                        json(arena, NULL, "{'" A "':2,'" B "':1}"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(uuids_are_numbered_by_first_appearance),
+        CASE(clocks_are_masked_in_their_usual_spellings),
+        CASE(sizes_and_limits_are_not_clocks),
+        CASE(it_does_not_matter_whether_the_clock_ticked_between_two_names),
+        CASE(patterns_see_one_line_at_a_time),
+        CASE(a_pattern_that_backtracks_meets_a_limit),
+        CASE(masked_json_is_still_json),
+        CASE(order_and_uuids_mean_nothing_but_references_do),
+        CASE(uuids_as_keys_are_told_apart_by_their_values),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
