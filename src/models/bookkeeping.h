@@ -2,7 +2,7 @@
 #ifndef OL_MODELS_BOOKKEEPING_H
 #define OL_MODELS_BOOKKEEPING_H
 
-#include "mesos/messages.h"
+#include "master/master.h"
 
 /* For the models that make a record of each task as soon as it is asked for. */
 enum { OL_MAX_TASKS = 1000000 };
@@ -44,7 +44,7 @@ static inline void ol_executor_exit_with_tasks(ol_arena *arena, ol_executor_info
     executor->labels->n_labels = 1;
     executor->labels->labels = OL_NEW(arena, Mesos__V1__Label *);
     executor->labels->labels[0] = OL_MESSAGE(arena, label);
-    executor->labels->labels[0]->key = "offerlab.exits_with_tasks";
+    executor->labels->labels[0]->key = OL_EXITS_WITH_TASKS;
 }
 
 #endif

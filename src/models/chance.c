@@ -42,9 +42,9 @@ static gint32 count_up_to(ol_resource_list among, gint32 index, uint64_t *port)
 
 static gint32 card_at(GHashTable *moved, gint32 place)
 {
-    void *card = GINT_TO_POINTER(place);
-    g_hash_table_lookup_extended(moved, GINT_TO_POINTER(place), NULL, &card);
-    return GPOINTER_TO_INT(card);
+    void *card;
+    bool was_moved = g_hash_table_lookup_extended(moved, GINT_TO_POINTER(place), NULL, &card);
+    return was_moved ? GPOINTER_TO_INT(card) : place;
 }
 
 /* A Fisher-Yates shuffle that records only the cards it has moved. */
