@@ -195,6 +195,31 @@ static bool count_task(void *context, const ol_task_view *task)
     return true;
 }
 
+static bool note_free(void *context, const ol_offer *offer)
+{
+    census *c = context;
+    if (c->n_listed++ < OL_MOST_LISTED) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        ol_resources_write(text, OL_RESOURCES(offer));
+        ol_trial_note(c->trial, "free", "agent %s: %s", offer->agent_id->value, text->str);
+    }
+    return true;
+}
+
+/* Too few tasks are most often a matter of room, and no reason is given for an unmade offer. */
+static void note_room(ol_trial *trial)
+{
+    ol_driver *driver = trial->driver;
+    if (!driver && ol_world_n_drivers(trial->world))
+        driver = ol_world_driver(trial->world, 0);
+    const char *framework = driver ? ol_driver_framework_id(driver) : NULL;
+    if (!framework)
+        return;
+    census room = {.trial = trial};
+    ol_master_visit_free(ol_world_master(trial->world), framework, note_free, &room);
+    ol_trial_note_rest(trial, "free", room.n_listed);
+}
+
 bool ol_judge_tasks(ol_trial *trial, const ol_expectation *e)
 {
     const ProtobufCEnumDescriptor *type = &mesos__v1__task_state__descriptor;
@@ -218,6 +243,8 @@ bool ol_judge_tasks(ol_trial *trial, const ol_expectation *e)
     ol_master_visit_tasks(master, count_task, &culprits);
     if (culprits.n_listed > OL_MOST_LISTED)
         ol_trial_note(trial, "happened", "  and %zu more", culprits.n_listed - OL_MOST_LISTED);
+    if (unmet->of == OL_TASK(RUNNING) && !culprits.too_many)
+        note_room(trial);
     note_reasons(trial, unmet, found[unmet->of]);
     return ol_trial_fail(trial, "expected %s %s task%s%s%s%s%s, but found %" PRIu64,
                          ol_trial_comparison(trial, unmet->count), word_for(trial, type, unmet->of),

@@ -126,8 +126,12 @@ static bool judge_value(ol_trial *trial, const char *place, const ol_node *wante
     }
     const char *found = json_text(trial, json);
     ol_trial_note(trial, "happened", "%s: %s", place, found);
-    if (cJSON_IsArray(json) && wanted->kind == OL_NODE_SCALAR)
+    bool has_items = cJSON_IsArray(json) || cJSON_IsObject(json);
+    if (has_items && wanted->kind == OL_NODE_SCALAR)
         ol_trial_note(trial, "hint", "the number of its items is %s.length", place);
+    if (has_items)
+        found = ol_arena_printf(trial->arena, "a %s of %d", cJSON_IsArray(json) ? "list" : "map",
+                                cJSON_GetArraySize(json));
     return ol_trial_fail(trial, "expected %s to be %s, but it is %s", place,
                          ol_trial_node(trial, wanted), found);
 }
@@ -135,6 +139,7 @@ static bool judge_value(ol_trial *trial, const char *place, const ol_node *wante
 static bool explain_dead_end(ol_trial *trial, const char *path, size_t n_followed,
                              const cJSON *last)
 {
+    n_followed -= n_followed && path[n_followed - 1] == '.';
     g_autoptr(GString) keys = g_string_new(NULL);
     for (const cJSON *member = last->child; member && member->string && keys->len < LONGEST_VALUE;
          member = member->next)

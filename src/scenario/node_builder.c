@@ -201,7 +201,7 @@ bool ol_builder_foresee(ol_builder *builder, const char *text, const char *file)
     size_t n = 0, flow = 0;
     bool in_word = false;
     const char *c = text;
-    while (*c && n <= OL_MAX_NODES) {
+    while (*c && n <= OL_MAX_NODES && flow <= OL_MAX_NESTING) {
         bool before_blank = (uint8_t)c[1] <= ' ';
         if (!in_word && (*c == '"' || *c == '\'')) {
             c = end_of_quoted(c);
