@@ -2,9 +2,11 @@
 #include "api/api.h"
 
 #include "engine/explore.h"
-#include "report/findings.h"
+#include "report/exploration.h"
 #include "report/suite.h"
 #include "support/text.h"
+
+#include <inttypes.h>
 
 G_STATIC_ASSERT((int)OL_OUTCOME_FAILED == (int)OL_FAILED &&
                 (int)OL_OUTCOME_BAD_INPUT == (int)OL_INVALID);
@@ -95,10 +97,8 @@ static ol_verdict explore(const char *path, const ol_explore_options *options, G
         add_line(text, err.message);
         return OL_INVALID;
     }
-    if (result.found) {
-        ol_findings_write(text, &result.finding, 1, false);
-        g_string_append(text, result.yaml);
-    }
+    g_string_append_printf(text, "seed %" PRIu64 "\n", options->seed);
+    ol_exploration_write(text, &result, false);
     return result.found ? OL_FAILED : OL_PASSED;
 }
 

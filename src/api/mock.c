@@ -1,7 +1,6 @@
 /* Between the caller's scheduler and the driver: hooks go one way, and checked calls the other. */
 #include "api/api.h"
 
-#include "driver/internal.h"
 #include "mesos/message_json.h"
 
 #include <string.h>
@@ -29,8 +28,8 @@ static bool may_send(ol_mock *mock, const char *function, const ProtobufCMessage
         return false;
     if (ol_message_check(type, message, &err))
         return true;
-    ol_world_halt(mock->driver->world, OL_HALT_FAILED, "%s was given a malformed %s: %s", function,
-                  type->short_name, err.message);
+    ol_world_halt(ol_driver_world(mock->driver), OL_HALT_FAILED, "%s was given a malformed %s: %s",
+                  function, type->short_name, err.message);
     return false;
 }
 

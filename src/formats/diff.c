@@ -192,7 +192,7 @@ static GHashTable *index_children(const cJSON *container, pairing how, candidate
 static void compare_by_name(differ *d, const cJSON *before, const cJSON *after, pairing how)
 {
     size_t n = (size_t)cJSON_GetArraySize(after);
-    g_autofree candidate *candidates = g_new(candidate, n);
+    candidate *candidates = g_new0(candidate, n);
     g_autoptr(GHashTable) unpaired = index_children(after, how, candidates);
     const candidate *previous = candidates;
     bool reordered = false;
@@ -211,6 +211,7 @@ static void compare_by_name(differ *d, const cJSON *before, const cJSON *after, 
         if (!c->paired)
             compare_pair(d, NULL, c->child, how, c->rank);
     }
+    g_free(candidates);
     if (reordered && how.by != BY_KEY)
         report(d, "reordered", NULL);
 }

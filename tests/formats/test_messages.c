@@ -4,10 +4,8 @@
 #include "mesos/recordio.h"
 
 #define TYPE(name) (&mesos__v1__##name##__descriptor)
-#define FOR_SAMPLES(message)                                                                       \
-    g_autoptr(GRand) chance = g_rand_new_with_seed(1);                                             \
-    const ProtobufCMessage *message;                                                               \
-    for (int n = 0; n < 400 && ((message) = next_sample(arena, chance, n)); n++)
+
+enum { N_SAMPLES = 400 };
 
 static const ProtobufCMessage *next_sample(ol_arena *arena, GRand *chance, int n)
 {
@@ -37,8 +35,9 @@ static const char *unpacked(ol_arena *arena, const ProtobufCMessageDescriptor *t
 
 TEST(json_text_round_trips)
 {
-    FOR_SAMPLES(message)
-    {
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    for (int n = 0; n < N_SAMPLES; n++) {
+        const ProtobufCMessage *message = next_sample(arena, chance, n);
         g_autoptr(GString) text = g_string_new(NULL);
         ol_dialect dialect = n % 3 ? OL_DIALECT_FILE : OL_DIALECT_FILE_V0;
         ol_json_write(text, ol_json_adopt(arena, ol_message_to_json(message, dialect)),
@@ -55,8 +54,9 @@ TEST(json_text_round_trips)
 
 TEST(unpack_agrees_with_protobuf_c)
 {
-    FOR_SAMPLES(message)
-    {
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    for (int n = 0; n < N_SAMPLES; n++) {
+        const ProtobufCMessage *message = next_sample(arena, chance, n);
         ol_bytes bytes = ol_message_pack(arena, message);
         ol_error err;
         const void *ours = ol_message_unpack(arena, message->descriptor, bytes, &err);
@@ -73,8 +73,9 @@ TEST(a_copy_outlives_its_source_and_is_equal_to_no_other)
     g_autoptr(ol_arena) kept = ol_arena_new();
     const void *copies[2] = {0};
     ol_bytes packed[2] = {0};
-    FOR_SAMPLES(message)
-    {
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    for (int n = 0; n < N_SAMPLES; n++) {
+        const ProtobufCMessage *message = next_sample(arena, chance, n);
         ol_bytes bytes = ol_message_pack(kept, message);
         if (copies[n % 2]) {
             assert_true(ol_bytes_equal(ol_message_pack(arena, copies[n % 2]), packed[n % 2]));
