@@ -46,6 +46,9 @@ typedef struct {
     size_t n_snapshots;
     ol_time time; /* On the virtual clock when the steps ended. */
     uint64_t n_steps;
+    /* Pairs of a value that only this run had and its name: "/tmp/x", "{tmp}". Ends with NULL;
+     * may be NULL. */
+    const char *const *placeholders;
 } ol_result;
 
 /* Performs every step, lets the rules run on, and gives a result that lives in `arena`. */

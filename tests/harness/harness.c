@@ -56,7 +56,8 @@ const char *ol_test_write(ol_arena *arena, const char *folder, const char *name,
     const char *path = ol_arena_printf(arena, "%s/%s", folder, name);
     const char *parent = ol_arena_adopt(arena, g_path_get_dirname(path), g_free);
     assert_int_equal(g_mkdir_with_parents(parent, 0777), 0);
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    assert_true(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
     return path;
 }
 
