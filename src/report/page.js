@@ -71,12 +71,18 @@ function cardsOf({note, findings, quotes, goldens, accept}, isCut) {
   ].filter(Boolean);
 }
 
+// Nanoseconds outgrow a double. A reviver is slow, so it is used only where one is needed.
+function parseExactly(text) {
+  const keep = (key, value, {source} = {}) => /^-?\d{16,}$/.test(source) ? JSON.rawJSON(source) : value;
+  return JSON.parse(text, JSON.rawJSON && /":-?\d{16}/.test(text) ? keep : undefined);
+}
+
 function show(scenario) {
   shown?.button.removeAttribute("aria-current");
   shown = scenario;
   scenario.button.setAttribute("aria-current", "true");
   scenario.button.scrollIntoView({block: "nearest"});
-  const timeline = scenario.timeline && JSON.parse(scenario.timeline.textContent);
+  const timeline = scenario.timeline && parseExactly(scenario.timeline.textContent);
   model = timeline?.records.length ? new Model(timeline.records) : undefined;
 
   Object.assign($("verdict"), {className: scenario.verdict, textContent: scenario.verdict});
