@@ -142,7 +142,7 @@ ol_driver *ol_outside_seat(ol_outside *outside, ol_world *world, size_t index)
             .program = prepare(outside, outside->arena, ol_child_port(child), spec),
             .settle = spec->settle,
             .timeout = spec->timeout,
-            .always_settles = spec->settle != 20 * OL_MILLISECOND,
+            .always_settles = spec->has_settle,
             .real_clock = spec->real_clock,
             .heartbeat_interval = outside->scenario->master.heartbeat_interval,
         });

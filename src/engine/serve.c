@@ -1,7 +1,7 @@
 #include "engine/serve.h"
 
 #include "http/clock.h"
-#include "http/server.h"
+#include "http/pacer.h"
 
 struct ol_serve {
     ol_arena *arena;
@@ -11,6 +11,8 @@ struct ol_serve {
     ol_world *world;
     ol_http_server *server;
     ol_http_api api;
+    ol_pacer *pacer;
+    bool is_stepping; /* The clock then moves with the step alone. */
     double speed;
     /* One moment on both clocks, from which the virtual one is reckoned. */
     ol_time real_origin, virtual_origin;
@@ -32,6 +34,8 @@ static ol_time virtual_now(const ol_serve *serve)
 static void catch_up(void *context)
 {
     ol_serve *serve = context;
+    if (serve->is_stepping)
+        return;
     ol_time now = virtual_now(serve);
     ol_time give_up = ol_real_now() + 50 * OL_MILLISECOND;
     for (ol_time due; (due = ol_world_next_due(serve->world)) < now;) {
@@ -69,7 +73,12 @@ static bool perform(void *context, const char *text, GString *why)
     /* The rules and the master may hold on to parts of a step. */
     ol_arena_adopt(serve->arena, arena, (GDestroyNotify)ol_arena_free);
     ol_finding finding;
+    serve->is_stepping = true;
+    if (step->kind == OL_STEP_ADVANCE || step->kind == OL_STEP_REPEAT)
+        ol_pacer_begin(serve->pacer);
     bool performed = ol_run_step(serve->run, step, &finding);
+    ol_pacer_end(serve->pacer);
+    serve->is_stepping = false;
     align_clocks(serve);
     if (!performed)
         g_string_append_printf(why, "%s\n%s", finding.summary,
@@ -114,6 +123,7 @@ ol_serve *ol_serve_begin(ol_arena *arena, const ol_scenario *scenario,
                                .catch_up = catch_up,
                                .step = perform,
                                .context = serve};
+    serve->pacer = ol_pacer_new(arena, serve->api.roster, server);
     ol_http_server_attach(server, &serve->api);
     for (size_t i = 0; i < scenario->agents.n; i++) {
         if (!ol_master_add_agent(ol_world_master(serve->world), &scenario->agents.items[i], err)) {

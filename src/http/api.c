@@ -35,7 +35,7 @@ static ol_http_response version(G_GNUC_UNUSED const ol_http_api *api, G_GNUC_UNU
 {
     return with_body(200, OL_MEDIA_JSON,
                      "{\"build_date\":\"1970-01-01 00:00:00\",\"build_time\":0.0,"
-                     "\"build_user\":\"offerlab\",\"version\":\"1.12.0\"}");
+                     "\"build_user\":\"offerlab\",\"version\":\"" OL_MESOS_VERSION "\"}");
 }
 
 static ol_http_response redirect(const ol_http_api *api, ol_arena *arena,
@@ -114,6 +114,12 @@ static const struct route *find_route(const char *path)
             return &routes[i];
     }
     return NULL;
+}
+
+bool ol_http_path_is_step(const char *path)
+{
+    const struct route *route = find_route(path);
+    return route && route->answer == step;
 }
 
 ol_http_response ol_http_answer(const ol_http_api *api, ol_arena *arena,

@@ -29,6 +29,9 @@ typedef struct {
     ol_subscription *subscription;
 } ol_http_response;
 
+/* Whether it is a step, whose performer may turn the server meanwhile. */
+bool ol_http_path_is_step(const char *path);
+
 /* The response lives in `arena`. Calls reach the master at once; the caller settles the world. */
 ol_http_response ol_http_answer(const ol_http_api *api, ol_arena *arena,
                                 const ol_http_request *request);

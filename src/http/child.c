@@ -1,6 +1,7 @@
 #include "http/child_state.h"
 
 #include "http/clock.h"
+#include "http/session.h"
 #include "support/text.h"
 
 /* From SIGTERM to SIGKILL. */
@@ -80,7 +81,9 @@ static void stop(void *self)
     ol_process_terminate(child->process);
     ol_http_server_attach(child->server, NULL);
     ol_time give_up = ol_real_now() + GRACE;
-    while (ol_process_poll(child->process) && ol_real_now() < give_up)
+    GPid session = ol_process_session(child->process);
+    while ((ol_process_poll(child->process) || ol_session_look_at(session).n_threads > 0) &&
+           ol_real_now() < give_up)
         ol_http_server_turn(child->server, OL_MILLISECOND / 2);
     bury(child);
 }

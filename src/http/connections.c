@@ -24,7 +24,7 @@ typedef struct {
     struct bufferevent *socket;
     struct evbuffer_cb_entry *input_watch, *output_watch;
     size_t pending; /* Bytes received since its last whole request. */
-    bool dropped;
+    bool dropped, is_chunked;
     struct evhttp_request *stream;
     ol_subscription *subscription;
 } connection;
@@ -38,7 +38,6 @@ struct ol_connections {
     GQueue calling, streaming; /* The first of `calling` has been silent for longest. */
     GHashTable *by_socket;
     GPtrArray *lingering;
-    struct evbuffer *chunk;
     size_t pending, capacity;
     uint64_t activity;
 };
@@ -222,7 +221,6 @@ ol_connections *ol_connections_new(struct event_base *base, struct evhttp *http,
         .adopter = event_new(base, -1, 0, adopt_arrivals, all),
         .by_socket = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .lingering = g_ptr_array_new_with_free_func(close_lingering),
-        .chunk = evbuffer_new(),
         .capacity = MIN(descriptors.rlim_cur / 2, MAX_CONNECTIONS),
     };
     evhttp_bind_listener(http, listener);
@@ -234,7 +232,6 @@ void ol_connections_free(ol_connections *all)
 {
     all->listener = NULL;
     evhttp_free(all->http);
-    evbuffer_free(all->chunk);
     g_ptr_array_unref(all->lingering);
     g_hash_table_unref(all->by_socket);
     g_queue_clear(&all->arrivals);
@@ -287,8 +284,13 @@ static bool write_record(void *context, ol_bytes record)
         drop(peer);
         return false;
     }
-    evbuffer_add(peer->all->chunk, record.data, record.length);
-    evhttp_send_reply_chunk(peer->stream, peer->all->chunk);
+    /* evhttp_send_reply_chunk would spend a kilobyte of memory on each queued heartbeat. */
+    struct evbuffer *output = bufferevent_get_output(peer->socket);
+    if (peer->is_chunked)
+        evbuffer_add_printf(output, "%zx\r\n", record.length);
+    evbuffer_add(output, record.data, record.length);
+    if (peer->is_chunked)
+        evbuffer_add(output, "\r\n", 2);
     return true;
 }
 
@@ -310,6 +312,8 @@ void ol_connections_stream(ol_connections *all, struct evhttp_request *exchange,
     connection *peer = connection_of(all, exchange);
     set_stream(peer, exchange);
     peer->subscription = subscription;
+    peer->is_chunked = evhttp_find_header(evhttp_request_get_output_headers(exchange),
+                                          "Transfer-Encoding") != NULL;
     ol_subscription_attach(subscription, (ol_stream_sink){write_record, end_stream, peer});
 }
 

@@ -4,6 +4,13 @@
 
 typedef struct ol_account account;
 
+bool ol_event_is_routine(const ol_event *event)
+{
+    return event->type == OL_EVENT(HEARTBEAT) || event->type == OL_EVENT(OFFERS) ||
+           event->type == OL_EVENT(RESCIND) || event->type == OL_EVENT(INVERSE_OFFERS) ||
+           event->type == OL_EVENT(RESCIND_INVERSE_OFFER);
+}
+
 static size_t size_of(GHashTable *set)
 {
     return set ? g_hash_table_size(set) : 0;

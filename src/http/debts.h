@@ -16,6 +16,9 @@ typedef struct {
     uint64_t n_paid;
 } ol_debts;
 
+/* Whether events like this come round after round with nothing having changed. */
+bool ol_event_is_routine(const ol_event *event);
+
 void ol_debts_clear(ol_debts *debts);
 
 void ol_debts_note_event(ol_debts *debts, const ol_event *event);

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TAIL_BYTES = 8192, TAIL_LINES = 30, READS_PER_POLL = 64 };
+enum { TAIL_BYTES = 16384, TAIL_LINES = 30, LINE_CHARACTERS = 300, READS_PER_POLL = 64 };
 
 struct ol_process {
     GPid pid;
@@ -109,7 +109,7 @@ ol_process *ol_process_start(const ol_program *program, GString *tail, ol_error 
 
 static void read_output(ol_process *process)
 {
-    char bytes[2 * TAIL_BYTES];
+    char bytes[TAIL_BYTES];
     for (int i = 0; i < READS_PER_POLL && process->output >= 0; i++) {
         ssize_t length = read(process->output, bytes, sizeof bytes);
         if (length < 0)
@@ -190,8 +190,12 @@ void ol_tail_write(GString *out, const GString *tail)
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
     size_t n_lines = g_strv_length(lines);
     for (size_t i = n_lines - MIN(n_lines, TAIL_LINES); i < n_lines; i++) {
+        char *line = g_strdelimit(g_strchomp(lines[i]), "\t", ' ');
+        bool is_long = g_utf8_strlen(line, -1) > LINE_CHARACTERS;
+        if (is_long)
+            *g_utf8_offset_to_pointer(line, LINE_CHARACTERS) = '\0';
         g_string_append(out, "  | ");
-        ol_text_append_visible(out, g_strdelimit(g_strchomp(lines[i]), "\t", ' '));
-        g_string_append_c(out, '\n');
+        ol_text_append_visible(out, line);
+        g_string_append(out, is_long ? "...\n" : "\n");
     }
 }

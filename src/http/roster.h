@@ -25,6 +25,9 @@ ol_roster *ol_roster_new(ol_world *world, ol_driver *tenant);
 void ol_roster_free(ol_roster *roster);
 ol_world *ol_roster_world(const ol_roster *roster);
 
+/* Sets what the seats that it gives out do as their `settle`; with NULL they are always at rest. */
+void ol_roster_set_settle(ol_roster *roster, bool (*settle)(void *context), void *context);
+
 /* From the frameworks. The calls have passed ol_call_check. */
 
 ol_subscription *ol_roster_subscribe(ol_roster *roster, const ol_call *call, bool as_json,

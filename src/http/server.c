@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <event2/buffer.h>
+#include <event2/bufferevent.h>
 #include <event2/keyvalq_struct.h>
 #include <event2/listener.h>
 #include <signal.h>
@@ -19,6 +20,8 @@ struct ol_http_server {
     ol_connections *connections;
     const ol_http_api *api;
     ol_arena *arena; /* For one request. */
+    GQueue steps;    /* Put off until the loop has returned, since it cannot be entered twice. */
+    bool is_stepping;
     uint16_t port;
     bool sigpipe_is_ignored;
 };
@@ -38,17 +41,22 @@ static const char *find_list(ol_arena *arena, const struct evkeyvalq *headers, c
     return list ? ol_arena_adopt(arena, g_string_free(list, FALSE), g_free) : NULL;
 }
 
+static const char *path_of(const struct evhttp_request *exchange)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(exchange));
+    return path ? path : "";
+}
+
 static ol_http_request read_request(ol_arena *arena, struct evhttp_request *exchange)
 {
     const struct evkeyvalq *headers = evhttp_request_get_input_headers(exchange);
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(exchange));
     struct evbuffer *input = evhttp_request_get_input_buffer(exchange);
     size_t length = evbuffer_get_length(input);
     uint8_t *body = OL_NEW_ARRAY(arena, uint8_t, length + 1);
     evbuffer_remove(input, body, length);
     return (ol_http_request){
         .is_post = evhttp_request_get_command(exchange) == EVHTTP_REQ_POST,
-        .path = path ? path : "",
+        .path = path_of(exchange),
         .content_type = evhttp_find_header(headers, "Content-Type"),
         .accept = find_list(arena, headers, "Accept"),
         .stream_id = evhttp_find_header(headers, "Mesos-Stream-Id"),
@@ -62,16 +70,14 @@ static void add_header(struct evhttp_request *exchange, const char *name, const 
         evhttp_add_header(evhttp_request_get_output_headers(exchange), name, value);
 }
 
-static void on_request(struct evhttp_request *exchange, void *context)
+static void answer(ol_http_server *server, ol_arena *arena, struct evhttp_request *exchange)
 {
-    ol_http_server *server = context;
-    ol_connections_note_request(server->connections, exchange);
     if (!server->api) {
         evhttp_send_reply(exchange, HTTP_SERVUNAVAIL, NULL, NULL);
         return;
     }
-    ol_http_request request = read_request(server->arena, exchange);
-    ol_http_response response = ol_http_answer(server->api, server->arena, &request);
+    ol_http_request request = read_request(arena, exchange);
+    ol_http_response response = ol_http_answer(server->api, arena, &request);
     add_header(exchange, "Content-Type", response.content_type);
     add_header(exchange, "Location", response.location);
     add_header(exchange, "Allow", response.allow);
@@ -85,7 +91,31 @@ static void on_request(struct evhttp_request *exchange, void *context)
                          response.body.length);
         evhttp_send_reply(exchange, response.status, NULL, NULL);
     }
+}
+
+static void on_request(struct evhttp_request *exchange, void *context)
+{
+    ol_http_server *server = context;
+    ol_connections_note_request(server->connections, exchange);
+    if (ol_http_path_is_step(path_of(exchange))) {
+        /* evhttp aborts if more arrives before the reply has begun. */
+        bufferevent_disable(
+            evhttp_connection_get_bufferevent(evhttp_request_get_connection(exchange)), EV_READ);
+        g_queue_push_tail(&server->steps, exchange);
+        return;
+    }
+    answer(server, server->arena, exchange);
     ol_arena_reset(server->arena);
+}
+
+static void answer_steps(ol_http_server *server)
+{
+    server->is_stepping = true;
+    while (!g_queue_is_empty(&server->steps)) {
+        g_autoptr(ol_arena) arena = ol_arena_new();
+        answer(server, arena, g_queue_pop_head(&server->steps));
+    }
+    server->is_stepping = false;
 }
 
 /* Setting up */
@@ -201,6 +231,8 @@ bool ol_http_server_turn(ol_http_server *server, ol_time wait)
         event_base_loop(server->base, EVLOOP_ONCE);
     else
         loop_without_sigpipe(server->base);
+    if (!server->is_stepping)
+        answer_steps(server);
     return ol_connections_activity(server->connections) != before;
 }
 

@@ -16,7 +16,7 @@ uint16_t ol_http_server_port(const ol_http_server *server);
 void ol_http_server_attach(ol_http_server *server, const ol_http_api *api);
 
 /* Does what is ready, or else waits for it up to `wait`, which may be OL_NEVER. Returns whether
- * anything was accepted, read, written or closed. */
+ * anything was accepted, read, written or closed. Of the API's hooks, only `step` may call it. */
 bool ol_http_server_turn(ol_http_server *server, ol_time wait);
 
 /* Sets `*readable`, and ends the turn, once `fd` can be read. */

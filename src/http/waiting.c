@@ -53,8 +53,7 @@ void ol_conduct_note_event(ol_conduct *conduct, const ol_event *event)
     stir(conduct);
     conduct->n_heartbeats = 0;
     conduct->spell_owed = true;
-    conduct->eventful |= event->type != OL_EVENT(OFFERS) && event->type != OL_EVENT(RESCIND) &&
-                         event->type != OL_EVENT(INVERSE_OFFERS);
+    conduct->eventful |= !ol_event_is_routine(event);
 }
 
 static bool is_refusal(const ol_call *call)
@@ -116,7 +115,7 @@ typedef struct {
     ol_time since, cpu_since; /* The second is negative until it has been looked up. */
     uint64_t n_paid;
     size_t unread;
-    bool idle;
+    bool idle, nudged;
     ol_time cpu;
 } vigil;
 
@@ -164,6 +163,16 @@ static bool done_waiting_to_be_read(vigil *watch, ol_time waited)
     return true;
 }
 
+/* One that ignores an offer and one that hangs on it look alike, until they are sent more. */
+static bool nudge(vigil *watch)
+{
+    if (watch->child->config.real_clock)
+        return false; /* It may be timing a silence. */
+    ol_roster_keep_alive(watch->child->api.roster);
+    note_progress(watch);
+    return watch->nudged = true;
+}
+
 static bool done_waiting_for_dues(vigil *watch, ol_dues dues, ol_time waited)
 {
     ol_child *child = watch->child;
@@ -175,9 +184,12 @@ static bool done_waiting_for_dues(vigil *watch, ol_dues dues, ol_time waited)
     } else if (child->n_heard != watch->heard_before) {
         /* It may be waiting for what its calls bring; we will be back for the rest. */
         return conduct->stirred = waited >= child->config.settle;
-    } else if (waited < MIN(patience(child), dues == OL_DUE ? OL_NEVER : 2 * conduct->slowest)) {
+    } else if (!watch->nudged &&
+               waited < MIN(patience(child), dues == OL_DUE ? OL_NEVER : 2 * conduct->slowest)) {
         return false;
     }
+    if (dues == OL_DUE && !watch->nudged && nudge(watch))
+        return false;
     ol_debts_give_up(&conduct->debts);
     return true;
 }

@@ -47,7 +47,7 @@ TEST(each_way_of_failing_has_its_own_message)
         {"command: [sh, -c, 'kill -SEGV $$']", "", 1, "signal 11", "printed nothing"},
         {"command: [sleep, 600], timeout: 100ms", "", 1, "never subscribed", "100ms"},
         {"command: [python3, moody.py, crashes]", FAIL_IT, 1, "stays-alive", "| KeyError"},
-        {"command: [python3, moody.py, hangs], timeout: 3s", "{advance: 1m}", 1, "f1 hangs",
+        {"command: [python3, moody.py, hangs], timeout: 3s", "", 1, "f1 hangs",
          "| waiting for a lock"},
         {"command: [python3, moody.py]", "{exec: [sh, -c, 'echo no >&2; exit 7']}", 1,
          "'sh' exited with status 7", "| no"},

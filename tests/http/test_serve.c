@@ -38,17 +38,21 @@ static void kill_server(void *pointer)
     close(master->output);
 }
 
+static server *spawn(ol_arena *arena, const char *folder, const char **command)
+{
+    server *child = OL_NEW(arena, server);
+    *child = (server){.arena = arena, .folder = folder};
+    assert_true(g_spawn_async_with_pipes(folder, (char **)command, NULL,
+                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, NULL,
+                                         NULL, &child->pid, NULL, &child->output, NULL, NULL));
+    return ol_arena_adopt(arena, child, kill_server);
+}
+
 static server *start_in(ol_arena *arena, const char *folder, const char *before, const char *flags)
 {
-    server *master = OL_NEW(arena, server);
-    *master = (server){.arena = arena, .folder = folder};
     const char *line =
         ol_arena_printf(arena, "%s exec \"$OFFERLAB\" serve --port 0 %s", before, flags);
-    const char *command[] = {"/bin/sh", "-c", line, NULL};
-    assert_true(g_spawn_async_with_pipes(folder, (char **)command, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-                                         NULL, NULL, &master->pid, NULL, &master->output, NULL,
-                                         NULL));
-    ol_arena_adopt(arena, master, kill_server);
+    server *master = spawn(arena, folder, (const char *[]){"sh", "-c", line, NULL});
     assert_string_equal(read_until(arena, master->output, ".1:"), "listening on http://127.0.0.1:");
     master->port = (uint16_t)strtol(read_until(arena, master->output, "\n"), NULL, 10);
     return master;
@@ -153,6 +157,23 @@ TEST(steps_inject_faults_and_move_the_clock)
     assert_contains(ol_test_read(arena, master->folder, "t.jsonl"), "FAILURE");
 }
 
+TEST(a_jump_does_not_outrun_a_framework)
+{
+    g_autofree char *example = g_canonicalize_filename("examples/python/framework.py", NULL);
+    server *master = start(arena, AGENT " --agent 'hostname=h2 resources=cpus:4;mem:4096'");
+    const char *command[] = {
+        "python3", "-u",    example, ol_arena_printf(arena, "127.0.0.1:%u", master->port),
+        "3",       "state", NULL};
+    server *framework = spawn(arena, master->folder, command);
+    read_until(arena, framework->output, "subscribed");
+    assert_contains(step(master, "{'advance':'1s'}"), " 200 ");
+    assert_contains(step(master, "{'lose_agent':'h1'}"), " 200 ");
+    assert_contains(step(master, "{'advance':'1h'}"), " 200 ");
+    assert_contains(step(master, "{'expect':{'tasks':{'running':3}}}"), " 200 ");
+    ol_test_run run = stop(master, SIGTERM);
+    assert_contains(run.out, "no rule was broken");
+}
+
 TEST(a_scenario_gives_the_cluster_and_the_rules)
 {
     const char *folder = ol_test_folder(arena);
@@ -252,6 +273,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_stream_has_one_record_in_each_chunk),
         CASE(steps_inject_faults_and_move_the_clock),
+        CASE(a_jump_does_not_outrun_a_framework),
         CASE(a_scenario_gives_the_cluster_and_the_rules),
         CASE(a_huge_body_gets_413_whether_or_not_it_is_sent),
         CASE(unfinished_requests_cannot_fill_memory),
