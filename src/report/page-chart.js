@@ -2,7 +2,7 @@
 // Only what is in view is drawn.
 
 const GUTTER = 116, MARGIN = 12, AXIS_HEIGHT = 46, USE_HEIGHT = 46, PADDING = 5;
-const LANE = 15, OFFER_LANE = 7, MAX_BAND = 150, MIN_BAND = 26;
+const LANE = 15, OFFER_LANE = 7, MAX_BAND = 150, MIN_BAND = 26, MANY_AGENTS = 20;
 const $ = (id) => document.getElementById(id);
 
 class Chart {
@@ -21,10 +21,11 @@ class Chart {
   show(model) {
     this.model = model;
     this.moment = 0;
+    const tallest = model.agents.length > MANY_AGENTS ? 2 * LANE : MAX_BAND;
     let top = 0;
     this.bands = model.agents.map((agent) => {
       const offers = Math.min(Math.max(agent.offerLanes.count, 1) * OFFER_LANE, MAX_BAND / 5);
-      const tasks = Math.min(agent.lanes.count * LANE, MAX_BAND);
+      const tasks = Math.min(agent.lanes.count * LANE, tallest);
       const band = {agent, top, offers, tasks, height: Math.max(offers + tasks + 2 * PADDING, MIN_BAND)};
       top += band.height;
       return band;
@@ -173,7 +174,7 @@ class Chart {
 
   #fill(pen, ink, x, y, width, height, alpha = 1) {
     const left = Math.max(x, GUTTER), right = Math.min(x + width, this.width - MARGIN + 2);
-    if (right <= left) return;
+    if (right <= left || height <= 0) return;
     Object.assign(pen, {fillStyle: this.ink(ink), globalAlpha: alpha});
     pen.fillRect(left, y, right - left, height);
     pen.globalAlpha = 1;
@@ -267,7 +268,9 @@ class Chart {
       this.#fill(pen, bar.phase, x, y, width, thickness);
       const endedWell = ["TASK_FINISHED", "TASK_KILLED"].includes(bar.ending);
       if (bar.ending) this.#fill(pen, endedWell ? "ink" : "problem", x + width - 3, y, 3, thickness);
-      if (thickness >= 11 && bar.phase !== "starting") this.#label(pen, "on-bar", bar.label, x, y + thickness / 2 + 1, width);
+      const isStart = bar.phase === "starting", goesOn = bar.to !== Infinity && !bar.ending;
+      if (thickness < 11 || (isStart && goesOn)) continue;
+      this.#label(pen, isStart ? "ink" : "on-bar", bar.label, x, y + thickness / 2 + 1, width);
     }
     for (const mark of agent.marks) this.#fill(pen, "fault", this.x(mark.from) - 1, top + 1, 3, height - 1);
   }

@@ -79,7 +79,8 @@ class Model {
     }
     this.end = this.entries.length;
     this.steps.forEach((step, i) => { step.to = this.steps[i + 1]?.from ?? this.end; });
-    this.agents.sort(((order) => (a, b) => order(a.id, b.id))(new Intl.Collator("en", {numeric: true}).compare));
+    const collator = new Intl.Collator("en", {numeric: true});
+    this.agents.sort((a, b) => collator.compare(a.id, b.id));
   }
 
   timeAt(moment) {

@@ -79,6 +79,7 @@ static void read_record(void *context, const ol_record *record)
     ol_timeline *timeline = context;
     GString *out = timeline->records;
     if (record->kind == OL_RECORD_SETTLED ||
+        (record->kind == OL_RECORD_STARTED && record->step == 0) ||
         (record->kind == OL_RECORD_EVENT && record->event->type == OL_EVENT(HEARTBEAT)))
         return;
     if (out->len > MAX_BYTES) {

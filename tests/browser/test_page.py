@@ -119,7 +119,7 @@ class Page(unittest.TestCase):
         self.browser.press("t", "End")
         self.assertIn("the steps are over", self.browser.text("#log"))
         whole = self.browser.value("chart.span")
-        self.browser.press("+", "Home", "ArrowRight")
+        self.browser.press("+", "ArrowLeft", "Home")
         self.assertEqual(self.browser.value("chart.span"), whole / 2)
         self.assertIn("SUBSCRIBE", self.selected())
         self.browser.press("Tab", "Tab", "ArrowDown")
