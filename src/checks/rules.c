@@ -40,9 +40,10 @@ static void note_effects(ol_rules *rules, const ol_step *step, ol_time now)
         double pings = ol_time_seconds(master->agent_ping_timeout);
         until = ol_time_after(
             now, ol_time_from_seconds(pings * (master->max_agent_ping_timeouts + 1.0)));
-        rules->agent_missing = true;
-    } else if (step->kind == OL_STEP_FAIL_OVER_MASTER && rules->agent_missing) {
-        until = rules->awaited_until = ol_time_after(now, AGENT_WAIT + OL_MINUTE);
+        rules->missing_until = MAX(rules->missing_until, until);
+    } else if (step->kind == OL_STEP_FAIL_OVER_MASTER && now < rules->missing_until) {
+        until = ol_time_after(now, AGENT_WAIT + OL_SECOND);
+        rules->missing_until = rules->awaited_until = until;
     } else if (step->kind == OL_STEP_RESTART) {
         until = ol_time_after(now, step->restart.down);
     }

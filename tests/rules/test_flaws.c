@@ -6,6 +6,8 @@
 #include "report/exploration.h"
 #include "rules/flawed.h"
 
+#include <stdio.h>
+
 #define AGENTS(more) "agents: [{id: 'a{n}', count: 2, mem: 4096, disk: 4096, " more "}]\n"
 #define USUAL AGENTS("cpus: 4, ports: 31000-31099")
 #define WEB "{submit: {name: web, instances: 2, cpus: 0.1, mem: 64, ports: 2}}"
@@ -31,7 +33,7 @@ static const struct {
     [SEARCHES_FIRST_RANGE] = {"meets-demand", "agent a1 has room",
                               AGENTS("cpus: 4, ports: [1, 3-9]") STEPS("")},
     [NEVER_REVIVES] = {"meets-demand", "0 of 2", USUAL STEPS("{advance: 1m}, " FAIL)},
-    [RELAUNCHES_ON_STALE_END] = {"no-extra-copies", "3 tasks 'web-*' are live",
+    [RELAUNCHES_ON_STALE_END] = {"no-extra-copies", "is 2, but 3 tasks are live",
                                  USUAL STEPS("{duplicate: update}, " FAIL)},
     [LEAVES_BATCH_EARLY] = {"answers-offers", "neither accepted nor declined",
                             USUAL STEPS("disconnect, " FAIL)},
@@ -75,6 +77,13 @@ static flawed_traits traits_of(flaw which)
 static flawed_traits mended(flaw which)
 {
     return (flawed_traits){NO_FLAW, traits_of(which).reserves};
+}
+
+/* cmocka cuts long messages short. */
+static void fail_showing(const char *what, const char *text)
+{
+    fputs(text, stderr);
+    fail_msg("%s", what);
 }
 
 static void assert_blameless(ol_result result, const char *yaml)
@@ -137,8 +146,7 @@ TEST(exploring_finds_and_shrinks_each_flaw)
             if (!result.found || !result.repeats ||
                 g_strcmp0(result.finding.rule, flaws[which].rule) != 0 ||
                 result.scenario->steps.n > 6 || result.scenario->agents.n > 3)
-                fail_msg("flaw %d should break %s:\n%s", which, flaws[which].rule,
-                         text_of(arena, &result));
+                fail_showing(flaws[which].rule, text_of(arena, &result));
             ol_result replay = flawed_run(arena, result.yaml, traits_of(which), false);
             assert_int_equal(breach_of(replay, flaws[which].rule, result.yaml)->severity,
                              OL_FAILURE);
@@ -156,7 +164,7 @@ static void assert_survives(ol_arena *arena, const ol_scheduler *scheduler, bool
                                         .runs = setting("EXPLORE_RUNS", 300)};
     ol_exploration result = explore(arena, scheduler, (flawed_traits){NO_FLAW, reserves}, options);
     if (result.found || result.n_cut_short > 0)
-        fail_msg("%s", text_of(arena, &result));
+        fail_showing("a correct scheduler is blamed", text_of(arena, &result));
     assert_int_equal(result.n_runs, options.runs);
     assert_int_equal(result.faults.n, 14);
     for (size_t i = 0; i < result.faults.n; i++)

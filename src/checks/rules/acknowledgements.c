@@ -3,19 +3,19 @@
 
 typedef struct {
     ol_watch *watch;
-    ol_debts owed;
+    ol_duties owed;
     /* Every update delivered. They are only listed until a stray acknowledgement asks for one. */
     GArray *listed;
     GHashTable *indexed;
 } acknowledgements;
 
-static void blame_owed(ol_watch *watch, const ol_debt *debt)
+static void blame_owed(ol_watch *watch, const ol_duty *duty)
 {
-    ol_blame(watch, OL_ACKNOWLEDGES, debt->subject,
+    ol_blame(watch, OL_ACKNOWLEDGES, duty->subject,
              "%s %s update for task %s, delivered at %s, was not acknowledged",
-             debt->update.acknowledged > 0 ? "a duplicate of the" : "the",
-             OL_ENUM_NAME(task_state, debt->update.state), debt->subject,
-             ol_duration_text(debt->since).text);
+             duty->update.acknowledged > 0 ? "a duplicate of the" : "the",
+             OL_ENUM_NAME(task_state, duty->update.state), duty->subject,
+             ol_duration_text(duty->since).text);
 }
 
 static void *begin(ol_watch *watch)
@@ -24,7 +24,7 @@ static void *begin(ol_watch *watch)
     self->watch = watch;
     self->listed = ol_arena_array(watch->arena, sizeof(ol_key));
     self->indexed = ol_key_table(watch->arena);
-    ol_debts_init(&self->owed, watch, OL_ACKNOWLEDGES, blame_owed);
+    ol_duties_init(&self->owed, watch, OL_ACKNOWLEDGES, blame_owed);
     return self;
 }
 
@@ -42,21 +42,21 @@ static void read_update(acknowledgements *self, const ol_record *record)
     if (!status->has_uuid || status->uuid.len == 0)
         return;
     ol_key key = key_of(status->task_id->value, status->uuid);
-    ol_debt *debt = ol_debts_find(&self->owed, key);
-    if (debt) {
+    ol_duty *duty = ol_duties_find(&self->owed, key);
+    if (duty) {
         /* One answer will do for an update and its retries, which only ask for that answer. */
-        debt->update.copies +=
+        duty->update.copies +=
             record->fate == OL_FATE_REPEATED || !self->watch->rules->scenario->simulated;
         return;
     }
     g_array_append_val(self->listed, key);
     if (!status->agent_id) /* An acknowledgement has to name the agent. */
         return;
-    debt = ol_debts_add(&self->owed, key, status->task_id->value);
-    debt->update.agent = ol_key_of(status->agent_id->value);
-    debt->update.state = status->state;
-    debt->update.acknowledged = record->fate == OL_FATE_REPEATED;
-    debt->update.copies = debt->update.acknowledged + 1;
+    duty = ol_duties_add(&self->owed, key, status->task_id->value);
+    duty->update.agent = ol_key_of(status->agent_id->value);
+    duty->update.state = status->state;
+    duty->update.acknowledged = record->fate == OL_FATE_REPEATED;
+    duty->update.copies = duty->update.acknowledged + 1;
 }
 
 static bool was_delivered(acknowledgements *self, ol_key key)
@@ -72,14 +72,14 @@ static void read_acknowledge(acknowledgements *self,
 {
     const char *task = OL_ID_TEXT(call->task_id), *agent = OL_ID_TEXT(call->agent_id);
     ol_key key = key_of(task, call->uuid);
-    ol_debt *debt = ol_debts_find(&self->owed, key);
-    if (debt && debt->update.agent != ol_key_of(agent))
+    ol_duty *duty = ol_duties_find(&self->owed, key);
+    if (duty && duty->update.agent != ol_key_of(agent))
         ol_blame(self->watch, OL_ACKNOWLEDGES, task,
                  "an acknowledgement for task %s names agent '%s', which is not the update's", task,
                  agent);
-    else if (debt && ++debt->update.acknowledged == debt->update.copies)
-        ol_debts_settle(&self->owed, debt);
-    else if (!debt && !was_delivered(self, key))
+    else if (duty && ++duty->update.acknowledged == duty->update.copies)
+        ol_duties_end(&self->owed, duty);
+    else if (!duty && !was_delivered(self, key))
         ol_blame(self->watch, OL_ACKNOWLEDGES, task, "an acknowledgement for task %s has %s", task,
                  call->uuid.len == 0 ? "no uuid: an update without one needs none"
                                      : "a uuid that no update for it had");
@@ -93,14 +93,14 @@ static void read_record(void *state, const ol_record *record)
     else if (record->kind == OL_RECORD_CALL && record->call->acknowledge)
         read_acknowledge(self, record->call->acknowledge);
     else if (!self->watch->connected)
-        ol_debts_forgive(&self->owed); /* The master will send them again. */
+        ol_duties_waive(&self->owed); /* The master will send them again. */
 }
 
 /* A scripted scenario does not run on, so its end is the deadline. */
 static void finish(void *state)
 {
     acknowledgements *self = state;
-    const ol_debt *oldest = g_queue_peek_head(&self->owed.queue);
+    const ol_duty *oldest = g_queue_peek_head(&self->owed.queue);
     if (oldest && !self->watch->rules->scenario->simulated)
         blame_owed(self->watch, oldest);
 }

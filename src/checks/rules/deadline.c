@@ -45,81 +45,81 @@ void ol_deadline_open(ol_deadline *deadline, ol_time since)
         ol_timers_set(rules->timers, &deadline->timer, MAX(due, ol_world_now(rules->world)), fire);
 }
 
-static void follow_oldest(ol_debts *debts)
+static void follow_oldest(ol_duties *duties)
 {
-    const ol_debt *oldest = g_queue_peek_head(&debts->queue);
+    const ol_duty *oldest = g_queue_peek_head(&duties->queue);
     if (oldest)
-        ol_deadline_open(&debts->deadline, oldest->since);
+        ol_deadline_open(&duties->deadline, oldest->since);
     else
-        debts->deadline.is_open = false;
+        duties->deadline.is_open = false;
 }
 
 static void collect(ol_deadline *deadline)
 {
-    ol_debts *debts = OL_OWNER(deadline, ol_debts, deadline);
-    ol_debt *debt = g_queue_pop_head_link(&debts->queue)->data;
-    debt->link.data = NULL;
-    follow_oldest(debts);
-    debts->overdue(deadline->watch, debt);
+    ol_duties *duties = OL_OWNER(deadline, ol_duties, deadline);
+    ol_duty *duty = g_queue_pop_head_link(&duties->queue)->data;
+    duty->link.data = NULL;
+    follow_oldest(duties);
+    duties->overdue(deadline->watch, duty);
 }
 
-void ol_debts_init(ol_debts *debts, ol_watch *watch, ol_rule_id rule,
-                   void (*overdue)(ol_watch *watch, const ol_debt *debt))
+void ol_duties_init(ol_duties *duties, ol_watch *watch, ol_rule_id rule,
+                    void (*overdue)(ol_watch *watch, const ol_duty *duty))
 {
-    *debts = (ol_debts){.by_key = ol_key_table(watch->arena), .overdue = overdue};
-    ol_deadline_init(&debts->deadline, watch, rule, collect);
+    *duties = (ol_duties){.by_key = ol_key_table(watch->arena), .overdue = overdue};
+    ol_deadline_init(&duties->deadline, watch, rule, collect);
 }
 
-ol_debt *ol_debts_find(const ol_debts *debts, ol_key key)
+ol_duty *ol_duties_find(const ol_duties *duties, ol_key key)
 {
-    return g_hash_table_lookup(debts->by_key, OL_KEY(key));
+    return g_hash_table_lookup(duties->by_key, OL_KEY(key));
 }
 
-ol_debt *ol_debts_add(ol_debts *debts, ol_key key, const char *subject)
+ol_duty *ol_duties_add(ol_duties *duties, ol_key key, const char *subject)
 {
-    ol_watch *watch = debts->deadline.watch;
-    ol_debts_settle(debts, ol_debts_find(debts, key));
-    ol_debt *debt = debts->spare ? OL_OWNER(debts->spare, ol_debt, link) : NULL;
-    if (debt)
-        debts->spare = debt->link.next;
+    ol_watch *watch = duties->deadline.watch;
+    ol_duties_end(duties, ol_duties_find(duties, key));
+    ol_duty *duty = duties->spare ? OL_OWNER(duties->spare, ol_duty, link) : NULL;
+    if (duty)
+        duties->spare = duty->link.next;
     else
-        debt = OL_NEW(watch->arena, ol_debt);
-    debt->link = (GList){.data = debt};
-    debt->key = key;
-    debt->since = ol_watch_now(watch);
-    ol_copy_word(debt->subject, sizeof debt->subject, subject);
-    g_hash_table_insert(debts->by_key, OL_KEY(key), debt);
-    g_queue_push_tail_link(&debts->queue, &debt->link);
-    if (debts->queue.length == 1)
-        follow_oldest(debts);
-    return debt;
+        duty = OL_NEW(watch->arena, ol_duty);
+    duty->link = (GList){.data = duty};
+    duty->key = key;
+    duty->since = ol_watch_now(watch);
+    ol_copy_word(duty->subject, sizeof duty->subject, subject);
+    g_hash_table_insert(duties->by_key, OL_KEY(key), duty);
+    g_queue_push_tail_link(&duties->queue, &duty->link);
+    if (duties->queue.length == 1)
+        follow_oldest(duties);
+    return duty;
 }
 
-static void recycle(ol_debts *debts, ol_debt *debt)
+static void recycle(ol_duties *duties, ol_duty *duty)
 {
-    if (debt->link.data)
-        g_queue_unlink(&debts->queue, &debt->link);
-    debt->link.next = debts->spare;
-    debts->spare = &debt->link;
+    if (duty->link.data)
+        g_queue_unlink(&duties->queue, &duty->link);
+    duty->link.next = duties->spare;
+    duties->spare = &duty->link;
 }
 
-void ol_debts_settle(ol_debts *debts, ol_debt *debt)
+void ol_duties_end(ol_duties *duties, ol_duty *duty)
 {
-    if (!debt)
+    if (!duty)
         return;
-    g_hash_table_remove(debts->by_key, OL_KEY(debt->key));
-    recycle(debts, debt);
-    follow_oldest(debts);
+    g_hash_table_remove(duties->by_key, OL_KEY(duty->key));
+    recycle(duties, duty);
+    follow_oldest(duties);
 }
 
-static gboolean forgive_one(G_GNUC_UNUSED gpointer key, gpointer debt, gpointer debts)
+static gboolean waive_one(G_GNUC_UNUSED gpointer key, gpointer duty, gpointer duties)
 {
-    recycle(debts, debt);
+    recycle(duties, duty);
     return true;
 }
 
-void ol_debts_forgive(ol_debts *debts)
+void ol_duties_waive(ol_duties *duties)
 {
-    g_hash_table_foreach_remove(debts->by_key, forgive_one, debts);
-    debts->deadline.is_open = false;
+    g_hash_table_foreach_remove(duties->by_key, waive_one, duties);
+    duties->deadline.is_open = false;
 }

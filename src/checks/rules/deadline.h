@@ -1,4 +1,4 @@
-/* Deadlines, and debts that fall due in the order in which they were incurred. A deadline runs only
+/* Deadlines, and duties that fall due in the order in which they arose. A deadline runs only
  * while the scheduler is connected, and starts anew when a fault reaches it. Moving or closing one
  * touches no timer: a timer that fires early sets itself again, or does nothing. */
 #ifndef OL_CHECKS_RULES_DEADLINE_H
@@ -30,7 +30,7 @@ ol_time ol_deadline_due(const ol_deadline *deadline);
 
 /* Something that the scheduler has yet to do about an offer, an update or a task. */
 typedef struct {
-    GList link; /* Its data is NULL once the debt is overdue. */
+    GList link; /* Its data is NULL once the duty is overdue. */
     ol_key key;
     ol_time since;
     char subject[64];
@@ -44,29 +44,29 @@ typedef struct {
             uint32_t copies, acknowledged;
         } update;
     };
-} ol_debt;
+} ol_duty;
 
 typedef struct {
     ol_deadline deadline; /* That of the oldest. */
     GQueue queue;
-    GHashTable *by_key; /* Overdue debts too. */
+    GHashTable *by_key; /* Overdue duties too. */
     GList *spare;
-    void (*overdue)(ol_watch *watch, const ol_debt *debt);
-} ol_debts;
+    void (*overdue)(ol_watch *watch, const ol_duty *duty);
+} ol_duties;
 
-void ol_debts_init(ol_debts *debts, ol_watch *watch, ol_rule_id rule,
-                   void (*overdue)(ol_watch *watch, const ol_debt *debt));
+void ol_duties_init(ol_duties *duties, ol_watch *watch, ol_rule_id rule,
+                    void (*overdue)(ol_watch *watch, const ol_duty *duty));
 
-/* Incurs a debt now, in place of any with that key. */
-ol_debt *ol_debts_add(ol_debts *debts, ol_key key, const char *subject);
-ol_debt *ol_debts_find(const ol_debts *debts, ol_key key);
-/* `debt` may be NULL. */
-void ol_debts_settle(ol_debts *debts, ol_debt *debt);
-void ol_debts_forgive(ol_debts *debts);
+/* Adds a duty from now on, in place of any with that key. */
+ol_duty *ol_duties_add(ol_duties *duties, ol_key key, const char *subject);
+ol_duty *ol_duties_find(const ol_duties *duties, ol_key key);
+/* `duty` may be NULL. */
+void ol_duties_end(ol_duties *duties, ol_duty *duty);
+void ol_duties_waive(ol_duties *duties);
 
-static inline bool ol_debts_any(const ol_debts *debts)
+static inline bool ol_duties_any(const ol_duties *duties)
 {
-    return g_hash_table_size(debts->by_key) > 0;
+    return g_hash_table_size(duties->by_key) > 0;
 }
 
 #endif

@@ -1,10 +1,12 @@
 /* no-extra-copies. A scheduler that has sent a kill is given the time to repeat it. */
 #include "checks/rules/watch.h"
 
+#include <inttypes.h>
+
 typedef struct {
     ol_watch *watch;
     ol_deadline deadline;
-    ol_time killing_until;
+
 } excess;
 
 static const ol_tally *find_excess(ol_watch *watch)
@@ -20,22 +22,23 @@ static const ol_tally *find_excess(ol_watch *watch)
 
 static void look(ol_deadline *deadline)
 {
-    const excess *self = OL_OWNER(deadline, excess, deadline);
-    ol_watch *watch = self->watch;
+    ol_watch *watch = deadline->watch;
     ol_time now = ol_watch_now(watch);
     const ol_tally *tally = find_excess(watch);
     if (!tally || !ol_watch_is_informed(watch))
         return;
-    if (now < self->killing_until && deadline->span < OL_RETRY_TIME) {
+    const ol_duty *kill = g_queue_peek_head(&watch->kills.queue);
+    if (kill && deadline->span < OL_RETRY_TIME) {
         deadline->span = OL_RETRY_TIME;
-        ol_deadline_open(deadline, deadline->since);
+        ol_deadline_open(deadline, MAX(deadline->since, kill->since));
         return;
     }
     ol_blame(watch, OL_NO_EXTRA_COPIES, tally->match,
-             "%" G_GUINT64_FORMAT " tasks '%s' are live %s after the last fault or change, but the "
-             "demand is for %" G_GUINT64_FORMAT,
-             tally->n_own, tally->match,
-             ol_duration_text(now - MAX(deadline->since, watch->fault_at)).text, tally->n_wanted);
+             "the demand for '%s' is %" PRIu64 ", but %" PRIu64
+             " %s live %s after the last fault or change",
+             tally->match, tally->n_wanted, tally->n_own,
+             tally->n_own == 1 ? "task is" : "tasks are",
+             ol_duration_text(now - MAX(deadline->since, watch->fault_at)).text);
 }
 
 static void *begin(ol_watch *watch)
@@ -61,9 +64,7 @@ static void read_record(void *state, const ol_record *record)
 {
     excess *self = state;
     ol_watch *watch = self->watch;
-    if (record->kind == OL_RECORD_CALL) {
-        self->killing_until = ol_time_after(record->time, OL_RETRY_TIME);
-    } else if (record->kind == OL_RECORD_RUN_ON) {
+    if (record->kind == OL_RECORD_RUN_ON) {
         if (watch->rules->config.real_clock && !find_excess(watch))
             self->deadline.is_open = false; /* Not worth a wait in real time. */
     } else if (starts_clock(self, record) && ol_census_has_demand(&watch->census)) {
@@ -73,8 +74,7 @@ static void read_record(void *state, const ol_record *record)
 }
 
 const ol_checker ol_check_excess = {
-    .topics =
-        OL_ON(STEP) | OL_ON(TASK) | OL_ON(RUN_ON) | OL_ON_EVENT(SUBSCRIBED) | OL_ON_CALL(KILL),
+    .topics = OL_ON(STEP) | OL_ON(TASK) | OL_ON(RUN_ON) | OL_ON_EVENT(SUBSCRIBED),
     .begin = begin,
     .read = read_record,
 };

@@ -21,11 +21,11 @@ typedef struct {
     GHashTable *verdicts; /* By the key of an accept's offer ids. */
 } offers;
 
-static void blame_unanswered(ol_watch *watch, const ol_debt *debt)
+static void blame_unanswered(ol_watch *watch, const ol_duty *duty)
 {
     ol_blame(watch, OL_ANSWERS_OFFERS, NULL,
-             "offer %s, made at %s, was neither accepted nor declined within %s", debt->subject,
-             ol_duration_text(debt->since).text,
+             "offer %s, made at %s, was neither accepted nor declined within %s", duty->subject,
+             ol_duration_text(duty->since).text,
              ol_duration_text(watch->offers.deadline.span).text);
 }
 
@@ -33,7 +33,7 @@ static void *begin(ol_watch *watch)
 {
     offers *self = OL_NEW(watch->arena, offers);
     *self = (offers){watch, ol_key_table(watch->arena), ol_key_table(watch->arena)};
-    ol_debts_init(&watch->offers, watch, OL_ANSWERS_OFFERS, blame_unanswered);
+    ol_duties_init(&watch->offers, watch, OL_ANSWERS_OFFERS, blame_unanswered);
     return self;
 }
 
@@ -85,11 +85,11 @@ static verdict judge(const offers *self, const accept_call *accept)
         return (verdict){OL_VALID_OFFERS, "", "an accept names no offer"};
     g_autoptr(GHashTable) named =
         accept->n_offer_ids > 1 ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
-    const ol_debt *first = NULL;
+    const ol_duty *first = NULL;
     verdict result = {0};
     for (size_t i = 0; i < accept->n_offer_ids && !result.text; i++) {
         const char *id = OL_ID_TEXT(accept->offer_ids[i]);
-        const ol_debt *held = ol_debts_find(&self->watch->offers, ol_key_of(id));
+        const ol_duty *held = ol_duties_find(&self->watch->offers, ol_key_of(id));
         if (named && !g_hash_table_add(named, (gpointer)id))
             result = (verdict){OL_VALID_OFFERS, id,
                                ol_arena_printf(arena, "an accept names offer %s twice", id)};
@@ -111,10 +111,10 @@ static void answer(const offers *self, Mesos__V1__OfferID *const *ids, size_t n_
 {
     ol_watch *watch = self->watch;
     for (size_t i = 0; i < n_ids; i++) {
-        ol_debt *held = ol_debts_find(&watch->offers, ol_key_of(OL_ID_TEXT(ids[i])));
+        ol_duty *held = ol_duties_find(&watch->offers, ol_key_of(OL_ID_TEXT(ids[i])));
         if (held && fate == OL_FATE_DROPPED)
             g_hash_table_insert(watch->stranded, OL_KEY(held->key), OL_KEY(held->offer.agent));
-        ol_debts_settle(&watch->offers, held);
+        ol_duties_end(&watch->offers, held);
     }
 }
 
@@ -156,7 +156,7 @@ static void read_offers(const offers *self, const ol_record *record)
         }
         if (record->fate == OL_FATE_DELAYED && g_hash_table_contains(self->dead, OL_KEY(key)))
             continue;
-        ol_debt *held = ol_debts_add(&watch->offers, key, offer->id->value);
+        ol_duty *held = ol_duties_add(&watch->offers, key, offer->id->value);
         held->offer.agent = agent;
         held->offer.role = ol_key_of(offer->allocation_info ? offer->allocation_info->role : NULL);
         if (g_hash_table_size(self->dead) > 0)
@@ -169,14 +169,14 @@ static void read_rescind(const offers *self, const ol_record *record)
     ol_watch *watch = self->watch;
     ol_key key = ol_key_of(record->event->rescind->offer_id->value);
     g_hash_table_remove(watch->stranded, OL_KEY(key));
-    ol_debt *held = ol_debts_find(&watch->offers, key);
+    ol_duty *held = ol_duties_find(&watch->offers, key);
     if (record->fate == OL_FATE_DROPPED || (!held && watch->n_late_events == 0))
         return;
     death *end = new_death(self, true);
     if (!held) /* It may have overtaken its offer, which then may be used or ignored. */
         end->n_settled = UINT64_MAX;
     g_hash_table_insert(self->dead, OL_KEY(key), end);
-    ol_debts_settle(&watch->offers, held);
+    ol_duties_end(&watch->offers, held);
 }
 
 static void void_all(const offers *self)
@@ -187,7 +187,7 @@ static void void_all(const offers *self)
     g_hash_table_iter_init(&held, watch->offers.by_key);
     for (gpointer key; g_hash_table_iter_next(&held, &key, NULL);)
         g_hash_table_insert(self->dead, key, end);
-    ol_debts_forgive(&watch->offers);
+    ol_duties_waive(&watch->offers);
     g_hash_table_remove_all(watch->stranded);
 }
 

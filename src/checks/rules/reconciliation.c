@@ -4,8 +4,9 @@
 typedef struct {
     ol_watch *watch;
     ol_deadline after_return;
-    ol_debts questions, kills; /* By task id. An implicit reconcile has the empty id. */
+    ol_duties questions; /* By task id. An implicit reconcile has the empty id. */
     ol_key framework;
+    bool has_asked_by_name; /* On this subscription. */
 } reconciliation;
 
 static void blame_none(ol_deadline *deadline)
@@ -18,23 +19,25 @@ static void blame_none(ol_deadline *deadline)
                  ol_duration_text(deadline->span).text);
 }
 
-static void blame_question(ol_watch *watch, const ol_debt *debt)
+static void blame_question(ol_watch *watch, const ol_duty *duty)
 {
-    if (*debt->subject || watch->census.live->len > 0)
-        ol_blame(watch, OL_RECONCILES, debt->subject,
+    if (!watch->hidden_timers && (*duty->subject || watch->census.live->len > 0))
+        ol_blame(watch, OL_RECONCILES, duty->subject,
                  "the reconcile%s%s at %s got no answer, and was not repeated",
-                 *debt->subject ? " of task " : "", debt->subject,
-                 ol_duration_text(debt->since).text);
+                 *duty->subject ? " of task " : "", duty->subject,
+                 ol_duration_text(duty->since).text);
 }
 
-static void blame_kill(ol_watch *watch, const ol_debt *debt)
+static void blame_kill(ol_watch *watch, const ol_duty *duty)
 {
     const GArray *live = watch->census.live;
+    if (watch->hidden_timers)
+        return;
     for (guint i = 0; i < live->len && watch->breaches[OL_RECONCILES].n == 0; i++)
-        if (g_array_index(live, ol_live_task, i).id == debt->key)
-            ol_blame(watch, OL_RECONCILES, debt->subject,
-                     "the kill of task %s at %s got no answer, and was not repeated", debt->subject,
-                     ol_duration_text(debt->since).text);
+        if (g_array_index(live, ol_live_task, i).id == duty->key)
+            ol_blame(watch, OL_RECONCILES, duty->subject,
+                     "the kill of task %s at %s got no answer, and was not repeated", duty->subject,
+                     ol_duration_text(duty->since).text);
 }
 
 static void *begin(ol_watch *watch)
@@ -42,38 +45,40 @@ static void *begin(ol_watch *watch)
     reconciliation *self = OL_NEW(watch->arena, reconciliation);
     self->watch = watch;
     ol_deadline_init(&self->after_return, watch, OL_RECONCILES, blame_none);
-    ol_debts_init(&self->questions, watch, OL_RECONCILES, blame_question);
-    ol_debts_init(&self->kills, watch, OL_RECONCILES, blame_kill);
+    ol_duties_init(&self->questions, watch, OL_RECONCILES, blame_question);
+    ol_duties_init(&watch->kills, watch, OL_RECONCILES, blame_kill);
     /* A scenario that sets a threshold sets it for repeats too. */
     if (self->after_return.span == ol_rule_table[OL_RECONCILES].within)
-        self->questions.deadline.span = self->kills.deadline.span = OL_RETRY_TIME;
+        self->questions.deadline.span = watch->kills.deadline.span = OL_RETRY_TIME;
     return self;
 }
 
-static void owe(ol_debts *debts, const char *task)
+static void owe(ol_duties *duties, const char *task)
 {
-    if (!debts->deadline.watch->hidden_timers)
-        ol_debts_add(debts, ol_key_of(task), task);
+    ol_duties_add(duties, ol_key_of(task), task);
 }
 
-static void settle(ol_debts *debts, const char *task)
+static void settle(ol_duties *duties, const char *task)
 {
-    if (ol_debts_any(debts))
-        ol_debts_settle(debts, ol_debts_find(debts, ol_key_of(task)));
+    if (ol_duties_any(duties))
+        ol_duties_end(duties, ol_duties_find(duties, ol_key_of(task)));
 }
 
 static void read_call(reconciliation *self, const ol_record *record)
 {
     const Mesos__V1__Scheduler__Call__Reconcile *reconcile = record->call->reconcile;
     if (record->call->kill) {
-        owe(&self->kills, OL_ID_TEXT(record->call->kill->task_id));
+        owe(&self->watch->kills, OL_ID_TEXT(record->call->kill->task_id));
         settle(&self->questions, OL_ID_TEXT(record->call->kill->task_id));
     } else if (reconcile) {
         self->after_return.is_open = false;
         settle(&self->questions, "");
         for (size_t i = 0; i < reconcile->n_tasks; i++)
             owe(&self->questions, OL_ID_TEXT(reconcile->tasks[i]->task_id));
-        if (reconcile->n_tasks == 0 && record->fate == OL_FATE_DROPPED)
+        self->has_asked_by_name |= reconcile->n_tasks > 0;
+        /* Silence is a proper answer to an implicit one, unless it has tasks and no other check. */
+        if (!self->has_asked_by_name && record->fate == OL_FATE_DROPPED &&
+            self->watch->census.live->len > 0)
             owe(&self->questions, "");
     }
 }
@@ -87,18 +92,18 @@ static void read_event(reconciliation *self, const ol_record *record)
         if (status->has_reason && status->reason == OL_REASON(RECONCILIATION))
             settle(&self->questions, "");
         if (ol_record_reports_end(record) || status->state == OL_TASK(KILLING))
-            settle(&self->kills, status->task_id->value);
+            settle(&self->watch->kills, status->task_id->value);
     } else if (event->subscribed) {
         ol_key framework = ol_key_of(event->subscribed->framework_id->value);
-        ol_debts_forgive(&self->questions);
-        self->after_return.is_open = false;
+        ol_duties_waive(&self->questions);
+        self->after_return.is_open = self->has_asked_by_name = false;
         if (framework != self->framework)
-            ol_debts_forgive(&self->kills);
+            ol_duties_waive(&self->watch->kills);
         else if (self->watch->census.live->len > 0)
             ol_deadline_open(&self->after_return, record->time);
         self->framework = framework;
     } else if (event->failure && !event->failure->executor_id) {
-        ol_debts_forgive(&self->questions); /* It may take that for the answer. */
+        ol_duties_waive(&self->questions); /* It may take that for the answer. */
     }
 }
 
@@ -110,7 +115,7 @@ static void read_record(void *state, const ol_record *record)
     else if (record->kind == OL_RECORD_EVENT)
         read_event(self, record);
     else
-        ol_debts_forgive(&self->kills);
+        ol_duties_waive(&self->watch->kills);
 }
 
 const ol_checker ol_check_reconciliation = {

@@ -89,8 +89,8 @@ static bool read_accept(const reservations *self, const Mesos__V1__Scheduler__Ca
         else if (operation->create)
             made = (ol_resource_list){operation->create->n_volumes, operation->create->volumes};
         for (size_t k = 0; k < made.n; k++) {
-            const ol_debt *offer =
-                ol_debts_find(&self->watch->offers, ol_key_of(OL_ID_TEXT(accept->offer_ids[0])));
+            const ol_duty *offer =
+                ol_duties_find(&self->watch->offers, ol_key_of(OL_ID_TEXT(accept->offer_ids[0])));
             if (offer)
                 g_hash_table_add(self->made,
                                  OL_KEY(ol_key_extend(offer->offer.agent, made.items[k]->name)));

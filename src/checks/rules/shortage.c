@@ -4,6 +4,8 @@
 #include "master/inspect.h"
 #include "mesos/offer.h"
 
+#include <inttypes.h>
+
 typedef struct {
     ol_watch *watch;
     ol_deadline deadline;
@@ -162,7 +164,7 @@ static void look(ol_deadline *deadline)
         return;
     ol_time waited = ol_watch_now(watch) - MAX(self->changed_at, watch->fault_at);
     ol_blame(watch, OL_MEETS_DEMAND, tally->match,
-             "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " tasks '%s' are running %s after the "
+             "%" PRIu64 " of %" PRIu64 " tasks '%s' are running %s after the "
              "last fault or change, though %s%s",
              tally->n_live, tally->n_wanted, tally->match, ol_duration_text(waited).text, room->str,
              watch->suppressed ? "\nthe scheduler has suppressed its offers" : "");

@@ -75,10 +75,24 @@ static void note_fault(ol_watch *watch, ol_time at)
     watch->fault_at = MAX(watch->fault_at, at);
 }
 
+static void allow_retries(ol_watch *watch, ol_time from)
+{
+    watch->retries_until = MAX(watch->retries_until, ol_time_after(from, OL_RETRY_TIME));
+}
+
 static void note_loss(ol_watch *watch, ol_time at)
 {
     note_fault(watch, at);
-    watch->retries_until = ol_time_after(MAX(watch->fault_at, watch->mute_until), OL_RETRY_TIME);
+    allow_retries(watch, MAX(at, watch->mute_until));
+}
+
+/* While a new master waits for an agent it answers no question about that agent's tasks, and then
+ * it gives the agent up without a word about them. */
+static void note_news(ol_watch *watch, ol_time at)
+{
+    if (at < watch->rules->awaited_until)
+        allow_retries(watch, watch->rules->awaited_until);
+    note_fault(watch, at);
 }
 
 static void resume_deadlines(ol_watch *watch)
@@ -150,15 +164,10 @@ static void read_event(ol_watch *watch, const ol_record *record)
         watch->connected = true;
         watch->framework_id = ol_arena_strdup(watch->arena, event->subscribed->framework_id->value);
         g_hash_table_remove_all(watch->misreported);
-        note_fault(watch, record->time);
+        note_news(watch, record->time);
         resume_deadlines(watch);
     } else if (event->failure && !event->failure->executor_id) {
-        /* A new master gives up on an agent without a word about its tasks. */
-        if (record->time <= ol_time_after(watch->rules->awaited_until, watch->held_back) &&
-            watch->rules->awaited_until > 0)
-            note_loss(watch, record->time);
-        else
-            note_fault(watch, record->time);
+        note_news(watch, record->time);
     }
 }
 

@@ -21,7 +21,7 @@ struct ol_rules {
     uint64_t step;                   /* That is being performed. */
     uint64_t n_settled;              /* SETTLED records so far. */
     bool room_made;                  /* A task has ended since the last of them. */
-    bool agent_missing;              /* Some agent has been lost or cut off. */
+    ol_time missing_until;           /* Some agent may be cut off, and not yet given up. */
     ol_time awaited_until;           /* A new master may be waiting for such an agent. */
     ol_time busy_until;              /* The steps so far may have effects until then. */
     ol_time run_on_at;               /* OL_NEVER before. */
@@ -54,7 +54,8 @@ struct ol_watch {
     GHashTable *stranded;    /* Offers that it cannot know to be outstanding, to their agents. */
     uint32_t failure_streak; /* Of the task that last failed, if it was a relaunch. */
 
-    ol_debts offers; /* Those that it holds. */
+    ol_duties offers; /* Those that it holds. */
+    ol_duties kills;  /* Those that have had no answer, by task id. */
     ol_census census;
     ol_history history;
     ol_deadline *deadlines;

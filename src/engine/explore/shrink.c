@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { BUDGET = 3000, COMMAND_BUDGET = 120 };
+enum { BUDGET = 3000, COMMAND_BUDGET = 120, FEW_STEPS = 6, FEW_AGENTS = 3, MOST_PAIRED = 12 };
 
 typedef struct {
     const ol_subject *subject;
@@ -210,6 +210,21 @@ static void simplify_agent(shrinking *self, size_t index)
     }
 }
 
+/* Two steps that are apart may only matter together, as a fault and its repair do. */
+static bool remove_a_pair(shrinking *self)
+{
+    const ol_node *steps = section(self, "steps");
+    for (size_t i = 0;
+         steps->length > FEW_STEPS && steps->length <= MOST_PAIRED && i < steps->length; i++) {
+        const ol_node *less = ol_node_splice(self->arena, steps, i, 1, NULL, 0);
+        for (size_t k = i; k < less->length; k++)
+            if (try_tree(self, ol_node_with(self->arena, self->best, "steps",
+                                            ol_node_splice(self->arena, less, k, 1, NULL, 0))))
+                return true;
+    }
+    return false;
+}
+
 static void remove_all_it_can(shrinking *self)
 {
     for (const ol_node *before = NULL; before != self->best;) {
@@ -222,6 +237,36 @@ static void remove_all_it_can(shrinking *self)
         join_advances(self);
         for (size_t i = 0; i < section(self, "steps")->length; i++)
             simplify_step(self, i);
+        if (before == self->best)
+            remove_a_pair(self);
+    }
+}
+
+static size_t size_of(const ol_node *tree)
+{
+    return 2 * ol_node_get(tree, "steps")->length + ol_node_get(tree, "agents")->length;
+}
+
+static bool is_long(const shrinking *self)
+{
+    size_t few_steps = MAX(FEW_STEPS, self->subject->states_demand ? self->n_work + 2 : 0);
+    return section(self, "steps")->length > few_steps ||
+           section(self, "agents")->length > FEW_AGENTS;
+}
+
+/* A long way to a breach may have no short cut, where another run comes to it directly. Such runs
+ * are numbered down from the end, apart from those of the search. */
+static void try_other_ways(shrinking *self)
+{
+    for (uint64_t i = 0; i < OL_DEFAULT_RUNS && is_long(self) && self->n_runs < self->budget; i++) {
+        ol_fault_set drawn;
+        const ol_node *smallest = self->best;
+        const ol_node *tree = ol_draw_run(self->subject, self->arena, UINT64_MAX - i, &drawn);
+        if (try_tree(self,
+                     ol_tree_enforcing(self->subject, self->arena, tree, self->finding->rule)))
+            remove_all_it_can(self);
+        if (size_of(self->best) >= size_of(smallest))
+            self->best = smallest;
     }
 }
 
@@ -236,6 +281,8 @@ const ol_node *ol_shrink(const ol_subject *subject, ol_arena *arena, const ol_no
                       .n_work = count_work(tree, &states_demand),
                       .budget = subject->has_command ? COMMAND_BUDGET : BUDGET};
     remove_all_it_can(&self);
+    if (!subject->has_command)
+        try_other_ways(&self);
     for (size_t i = 0; i < section(&self, "agents")->length && self.n_runs < self.budget; i++)
         simplify_agent(&self, i);
     *n_runs += self.n_runs;
