@@ -25,3 +25,24 @@ $(JNI_LIBRARY): $(JNI_OBJECTS) $(CORE) src/jni/exports.map
 	    -Wl,-z,nodelete -Wl,--as-needed $(PACKAGE_LIBS)
 
 endif
+
+# make spark fetches the Spark that examples/spark, interop-spark and the benchmark run, unless
+# SPARK_HOME names one.
+export SPARK_HOME ?= $(abspath build/spark/pyspark)
+
+.PHONY: spark test-interop interop-spark
+
+spark:
+	@test -d $(SPARK_HOME)/jars || command -v micromamba >/dev/null || { \
+	    echo "Install micromamba (https://mamba.readthedocs.io), or set SPARK_HOME to a Spark 3.5.5." >&2; \
+	    exit 1; }
+	$(Q)test -d $(SPARK_HOME)/jars || \
+	    micromamba create -y -q -p $(abspath build/spark) -c conda-forge --no-deps pyspark=3.5.5
+
+test-interop: interop-spark
+
+# The second make sees the JDK that set-up may just have installed.
+interop-spark: spark $(PROGRAM)
+	@make/setup.sh java
+	+$(Q)$(MAKE) --no-print-directory $(BUILD)/libofferlab-jni.so
+	$(Q)OFFERLAB=$(abspath $(PROGRAM)) python3 -B tests/interop/spark.py
