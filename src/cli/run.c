@@ -31,7 +31,7 @@ static bool parse(run_flags *flags, int *argc, char ***argv)
         {"strict", 0, 0, none, &flags->strict, "Fail on advice too", NULL},
         {"filter", 0, 0, text, &flags->filter, "Run only scenarios with TEXT in their path or name",
          "TEXT"},
-        {"jobs", 'j', 0, text, &flags->jobs, "Run N files at once (default: one a processor)", "N"},
+        {"jobs", 0, 0, text, &flags->jobs, "Run N files at once (default: one a processor)", "N"},
         {"budget", 0, 0, text, &flags->budget, "Allow each scenario N calls and events", "N"},
         {"format", 0, 0, text, &flags->format, "Report as text (default), json or github",
          "FORMAT"},

@@ -46,14 +46,15 @@ static cJSON *own_tree(ol_arena *arena, const cJSON *json)
     return ol_json_adopt(arena, cJSON_Duplicate(json, true));
 }
 
-static const char *masked_json(ol_arena *arena, const ol_mask *mask, const char *text, bool sort,
+static const char *masked_json(ol_arena *arena, ol_mask mask, const char *text, bool is_foreign,
                                ol_error *err)
 {
+    mask.numbers = mask.numbers || is_foreign;
     const cJSON *parsed = ol_json_parse_with_nul(arena, text, "", err);
     if (!parsed)
-        return ol_mask_text(arena, mask, text, err);
+        return ol_mask_text(arena, &mask, text, err);
     cJSON *json = own_tree(arena, parsed);
-    if (!ol_mask_json(mask, json, sort, err))
+    if (!ol_mask_json(&mask, json, is_foreign, err))
         return NULL;
     g_autoptr(GString) out = g_string_new(NULL);
     ol_json_write(out, json, OL_JSON_INDENTED);
@@ -71,8 +72,10 @@ static const cJSON *decode(ol_arena *arena, const ol_format *format, ol_bytes by
     }
     if (!mask)
         return json;
+    /* A golden holds the port and folder of the run that wrote it, which are not known now. */
+    ol_mask lasting = {mask->patterns, mask->n_patterns, .numbers = true};
     cJSON *masked = own_tree(arena, json);
-    return ol_mask_json(mask, masked, true, err) ? masked : NULL;
+    return ol_mask_json(&lasting, masked, true, err) ? masked : NULL;
 }
 
 bool ol_artifact_from_snapshot(ol_arena *arena, const ol_mask *mask, const ol_snapshot *snapshot,
@@ -95,7 +98,7 @@ bool ol_artifact_from_snapshot(ol_arena *arena, const ol_mask *mask, const ol_sn
     const char *text =
         snapshot->foreign ? clean_text(arena, bytes, artifact->name, err) : text_of(bytes);
     if (text && (snapshot->foreign || !ol_mask_is_empty(mask)))
-        text = masked_json(arena, mask, text, snapshot->foreign, err);
+        text = masked_json(arena, *mask, text, snapshot->foreign, err);
     if (!text)
         return false;
     artifact->bytes = bytes_of(text);

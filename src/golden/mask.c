@@ -6,7 +6,31 @@
 
 #define REDACTED "<redacted>"
 
-/* Replaces `*text`, which it owns. */
+/* Whether `length` bytes at `at` are not just a part of a longer word or number. */
+static bool stands_apart(const char *text, const char *at, size_t length)
+{
+    return (at == text || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(*at)) &&
+           !g_ascii_isalnum(at[length]);
+}
+
+/* This and the next replace `*text`, which they own. */
+static void put_back(char **text, const char *value, const char *name)
+{
+    size_t length = strlen(value);
+    const char *done = *text, *at = strstr(done, value);
+    if (!at)
+        return;
+    GString *out = g_string_new(NULL);
+    for (; at; at = strstr(done, value)) {
+        g_string_append_len(out, done, at - done);
+        g_string_append(out, stands_apart(*text, at, length) ? name : value);
+        done = at + length;
+    }
+    g_string_append(out, done);
+    g_free(*text);
+    *text = g_string_free(out, FALSE);
+}
+
 static bool redact(const ol_mask *mask, char **text, ol_error *err)
 {
     for (size_t i = 0; i < mask->n_patterns; i++) {
@@ -19,6 +43,8 @@ static bool redact(const ol_mask *mask, char **text, ol_error *err)
         g_free(*text);
         *text = masked;
     }
+    for (const char *const *pair = mask->placeholders; pair && *pair; pair += 2)
+        put_back(text, pair[0], pair[1]);
     return true;
 }
 
@@ -120,7 +146,7 @@ static void number_tree(ol_stamps *stamps, cJSON *json, GString *buffer)
 
 bool ol_mask_json(const ol_mask *mask, cJSON *json, bool sort, ol_error *err)
 {
-    if (mask->n_patterns && !redact_tree(mask, json, err))
+    if ((mask->n_patterns || mask->placeholders) && !redact_tree(mask, json, err))
         return false;
     if (mask->numbers) {
         g_autoptr(ol_stamps) stamps = ol_stamps_new();

@@ -7,12 +7,13 @@
 typedef struct {
     GRegex *const *patterns; /* What they match becomes <redacted>. */
     size_t n_patterns;
-    bool numbers; /* UUIDs and wall-clock stamps become <uuid-1> and <time-1>. */
+    const char *const *placeholders; /* As in ol_result. */
+    bool numbers;                    /* UUIDs and wall-clock stamps become <uuid-1> and <time-1>. */
 } ol_mask;
 
 static inline bool ol_mask_is_empty(const ol_mask *mask)
 {
-    return mask->n_patterns == 0 && !mask->numbers;
+    return mask->n_patterns == 0 && !mask->placeholders && !mask->numbers;
 }
 
 /* These fail only when a pattern backtracks past its limit. Each call numbers from 1. */

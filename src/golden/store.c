@@ -92,9 +92,10 @@ static bool finish(plan *p)
     return p->store->options->mode != OL_GOLDENS_UPDATE || carry_out(p, p->shelf);
 }
 
-static ol_mask mask_for(const ol_scenario *scenario)
+static ol_mask mask_for(const ol_scenario *scenario, const ol_result *result)
 {
-    ol_mask mask = {scenario->redact, scenario->n_redact, scenario->n_schedulers == 0};
+    ol_mask mask = {scenario->redact, scenario->n_redact, result->placeholders,
+                    scenario->n_schedulers == 0};
     for (size_t i = 0; i < scenario->n_schedulers; i++)
         mask.numbers = mask.numbers || !scenario->schedulers[i].model;
     return mask;
@@ -104,7 +105,7 @@ static bool compare_all(plan *p, const ol_scenario *scenario, const ol_result *r
                         const GString *transcript, GHashTable *made)
 {
     ol_golden_store *store = p->store;
-    ol_mask mask = mask_for(scenario);
+    ol_mask mask = mask_for(scenario, result);
     ol_artifact artifact;
     if (transcript) {
         if (!ol_artifact_from_transcript(store->arena, &mask, transcript, &artifact, &store->error))
@@ -118,7 +119,6 @@ static bool compare_all(plan *p, const ol_scenario *scenario, const ol_result *r
     g_autoptr(GArray) artifacts = g_array_new(FALSE, FALSE, sizeof artifact);
     for (size_t i = result->n_snapshots; i-- > 0;) {
         const ol_snapshot *snapshot = &result->snapshots[i];
-        mask.numbers = mask.numbers || snapshot->foreign;
         if (!ol_artifact_from_snapshot(store->arena, &mask, snapshot, &artifact, &store->error))
             return false;
         if (g_hash_table_add(made, (char *)artifact.name))

@@ -7,11 +7,12 @@
 
 static ol_mask mask_of(ol_arena *arena, const char *pattern)
 {
+    static const char *const placeholders[] = {"/tmp/x1", "{tmp}", "45001", "{port}", NULL};
     GRegex **regex = OL_NEW(arena, GRegex *);
     if (pattern)
         *regex =
             ol_arena_adopt(arena, g_regex_new(pattern, 0, 0, NULL), (GDestroyNotify)g_regex_unref);
-    return (ol_mask){regex, pattern != NULL, true};
+    return (ol_mask){regex, pattern != NULL, placeholders, true};
 }
 
 static const char *text(ol_arena *arena, const char *pattern, const char *input)
@@ -69,6 +70,12 @@ TEST(it_does_not_matter_whether_the_clock_ticked_between_two_names)
         expected);
 }
 
+TEST(what_only_this_run_had_goes_by_its_name)
+{
+    assert_string_equal(text(arena, NULL, "file:/tmp/x1/a host:45001 145001 450012 /tmp/x12\n"),
+                        "file:{tmp}/a host:{port} 145001 450012 /tmp/x12\n");
+}
+
 TEST(patterns_see_one_line_at_a_time)
 {
     assert_string_equal(text(arena, "(?<=port=)[^ ]*|^x$", "port=1\nport=22 a\nx\nxx\n"),
@@ -118,6 +125,7 @@ int main(void)
         CASE(clocks_are_masked_in_their_usual_spellings),
         CASE(sizes_and_limits_are_not_clocks),
         CASE(it_does_not_matter_whether_the_clock_ticked_between_two_names),
+        CASE(what_only_this_run_had_goes_by_its_name),
         CASE(patterns_see_one_line_at_a_time),
         CASE(a_pattern_that_backtracks_meets_a_limit),
         CASE(masked_json_is_still_json),
