@@ -37,6 +37,7 @@ ol_driver *ol_world_seat(ol_world *world, const char *name, const ol_scheduler *
 void ol_driver_free(ol_driver *driver)
 {
     g_array_unref(driver->mishaps);
+    g_queue_clear(&driver->muted);
     g_free(driver);
 }
 
@@ -83,6 +84,11 @@ bool ol_driver_is_subscribed(const ol_driver *driver)
 ol_stream ol_driver_stream(const ol_driver *driver)
 {
     return driver->stream;
+}
+
+ol_stream ol_driver_admitted(const ol_driver *driver)
+{
+    return driver->admitted;
 }
 
 ol_stream ol_driver_delivering(const ol_driver *driver)
@@ -147,6 +153,7 @@ void ol_driver_silence(ol_driver *driver, ol_time span)
     const ol_time since = now < driver->link.mute_until ? driver->link.mute_since : now;
     driver->link.mute_since = since;
     driver->link.mute_until = until;
+    ol_transit_plan_unmute(driver);
     ol_world_emit(driver->world, (ol_record){OL_RECORD_SILENCED, .driver = driver, .until = until});
 
     ol_time missed = since - (since - driver->link.first_beat) % interval;
@@ -165,6 +172,7 @@ static void forget_link(ol_driver *driver)
     ol_timers_cancel(alarms, &driver->heartbeat);
     ol_timers_cancel(alarms, &driver->silence_noticed);
     driver->link = (ol_link){0};
+    ol_transit_plan_unmute(driver);
 }
 
 void ol_driver_open_stream(ol_driver *driver)

@@ -50,10 +50,11 @@ struct ol_driver {
     uint32_t n_starts;
 
     char *framework_id;
-    ol_stream stream, delivering;
+    ol_stream stream, admitted, delivering;
     ol_link link;
     GArray *mishaps;
-    ol_timer alarm, reconnect, heartbeat, silence_noticed;
+    GQueue muted; /* The parcels that wait for a silence to end, in order. */
+    ol_timer alarm, reconnect, heartbeat, silence_noticed, unmute;
 };
 
 static inline ol_stream_state *ol_world_stream(const ol_world *world, ol_stream stream)
@@ -77,6 +78,8 @@ void ol_driver_free(ol_driver *driver);
 
 /* Carries an event from the master towards the scheduler. */
 void ol_transit_event(ol_world *world, ol_delivery delivery);
+/* Has the muted events arrive when the link, as it now stands, speaks again. */
+void ol_transit_plan_unmute(ol_driver *driver);
 void ol_transit_discard(ol_world *world);
 
 #endif

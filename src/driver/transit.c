@@ -29,8 +29,7 @@ static ol_mishap take_mishap(ol_driver *driver, bool is_call, int type)
     return (ol_mishap){.fate = OL_FATE_DELIVERED};
 }
 
-static void hold_back(ol_driver *driver, ol_stream stream, const void *message, ol_time span,
-                      void (*arrive)(ol_timer *timer, void *world))
+static parcel *new_parcel(ol_driver *driver, ol_stream stream, const void *message)
 {
     ol_arena *arena = ol_arena_new();
     parcel *held = OL_NEW(arena, parcel);
@@ -40,7 +39,13 @@ static void hold_back(ol_driver *driver, ol_stream stream, const void *message, 
                      .stream = stream,
                      .message = ol_message_copy(arena, message)};
     g_queue_push_tail_link(&driver->world->parcels, &held->link);
-    ol_timers_set(&driver->world->arrivals, &held->arrival,
+    return held;
+}
+
+static void hold_back(ol_driver *driver, ol_stream stream, const void *message, ol_time span,
+                      void (*arrive)(ol_timer *timer, void *world))
+{
+    ol_timers_set(&driver->world->arrivals, &new_parcel(driver, stream, message)->arrival,
                   ol_time_after(ol_driver_now(driver), span), arrive);
 }
 
@@ -58,15 +63,31 @@ void ol_transit_discard(ol_world *world)
 
 /* Events */
 
-static void on_event_arrived(ol_timer *timer, void *world);
+static void on_unmuted(ol_timer *timer, void *world)
+{
+    ol_driver *driver = OL_OWNER(timer, ol_driver, unmute);
+    parcel *held = g_queue_pop_head(&driver->muted);
+    ol_driver_deliver(driver, held->stream, held->message, OL_FATE_DELAYED);
+    free_parcel(world, held);
+    ol_transit_plan_unmute(driver);
+}
+
+void ol_transit_plan_unmute(ol_driver *driver)
+{
+    if (driver->muted.length)
+        ol_timers_set(&driver->world->arrivals, &driver->unmute,
+                      MAX(driver->link.mute_until, ol_driver_now(driver)), on_unmuted);
+}
 
 static void finish_event(ol_driver *driver, ol_stream stream, const ol_event *event, ol_fate fate)
 {
-    ol_time mute_for = driver->link.mute_until - ol_driver_now(driver);
-    if (stream == driver->stream && mute_for > 0)
-        hold_back(driver, stream, event, mute_for, on_event_arrived);
-    else
+    bool must_wait = driver->muted.length || ol_driver_now(driver) < driver->link.mute_until;
+    if (stream == driver->stream && must_wait) {
+        g_queue_push_tail(&driver->muted, new_parcel(driver, stream, event));
+        ol_transit_plan_unmute(driver);
+    } else {
         ol_driver_deliver(driver, stream, event, fate);
+    }
 }
 
 static void on_event_arrived(ol_timer *timer, void *world)
@@ -79,10 +100,12 @@ static void on_event_arrived(ol_timer *timer, void *world)
 void ol_transit_event(ol_world *world, ol_delivery delivery)
 {
     const ol_stream_state *state = ol_world_stream(world, delivery.stream);
-    if (!state->open)
-        return;
     ol_driver *driver = state->driver;
     const ol_event *event = delivery.event;
+    if (driver && event && event->subscribed)
+        driver->admitted = delivery.stream;
+    if (!driver || !state->open)
+        return;
     ol_mishap mishap = event ? take_mishap(driver, false, (int)event->type) : (ol_mishap){0};
 
     if (mishap.fate == OL_FATE_DROPPED) {

@@ -53,6 +53,8 @@ ol_world *ol_driver_world(const ol_driver *driver);
 size_t ol_driver_index(const ol_driver *driver);
 const char *ol_driver_name(const ol_driver *driver);
 const ol_scheduler *ol_driver_scheduler(const ol_driver *driver);
+/* The stream that the master knows it by: that of its latest SUBSCRIBE to succeed, or 0. */
+ol_stream ol_driver_admitted(const ol_driver *driver);
 /* NULL while it is stopped. */
 void *ol_driver_self(const ol_driver *driver);
 

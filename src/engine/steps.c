@@ -10,7 +10,7 @@ static ol_master *master_of(const ol_performance *now)
 
 static ol_stream stream_of(const ol_performance *now)
 {
-    return now->driver ? ol_driver_stream(now->driver) : 0;
+    return now->driver ? ol_driver_admitted(now->driver) : 0;
 }
 
 bool ol_performance_failed(ol_performance *now)

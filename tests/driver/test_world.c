@@ -168,6 +168,18 @@ TEST(silence_loses_heartbeats_and_holds_back_the_rest)
     assert_log(r, 45, "OFFERS@41s HEARTBEAT@45s");
 }
 
+TEST(a_silence_that_is_made_longer_keeps_the_order)
+{
+    rig *r = new_rig(arena, false);
+    assert_log(r, 0, "SUBSCRIBED@0s");
+    ol_driver_silence(r->driver, 10 * OL_SECOND);
+    add_agent(arena, r);
+    assert_log(r, 1, "");
+    ol_driver_silence(r->driver, 10 * OL_SECOND);
+    ol_master_rescind(ol_world_master(r->world), NULL, "a1");
+    assert_log(r, 11, "OFFERS@11s RESCIND@11s OFFERS@11s");
+}
+
 TEST(the_fifth_missed_heartbeat_is_noticed)
 {
     rig *r = new_rig(arena, false);
@@ -235,6 +247,7 @@ int main(void)
         CASE(a_mishap_befalls_only_the_next_message_of_its_type),
         CASE(a_call_can_be_lost_or_late),
         CASE(silence_loses_heartbeats_and_holds_back_the_rest),
+        CASE(a_silence_that_is_made_longer_keeps_the_order),
         CASE(the_fifth_missed_heartbeat_is_noticed),
         CASE(what_was_held_back_dies_with_its_stream),
         CASE(a_refused_scheduler_tries_again_once_a_second),
