@@ -231,6 +231,18 @@ TEST(signs_of_life_from_an_unwanted_task_are_answered_with_kills)
     assert_lacks(told, "launch o2");
 }
 
+TEST(a_kill_is_retried_if_so_configured_until_the_task_is_given_up)
+{
+    const char *steps = LAUNCHED(WEB) "- cancel: {name: web}\n- advance: 1h\n";
+    assert_int_equal(count_lines(tell_passing(arena, AURORA, steps), "kill"), 1);
+
+    const char *told =
+        tell_passing(arena, AURORA ", conf: {initial_task_kill_retry_interval: 15s}", steps);
+    assert_true(time_of(told, "kill", 1) == 16);
+    assert_between(time_of(told, "kill", 2), 31, 46);
+    assert_between(time_of(told, "kill", count_lines(told, "kill") - 1), 60, 301);
+}
+
 TEST(a_cancel_takes_the_highest_instances_of_its_job)
 {
     tell_passing(arena, AURORA,
@@ -341,6 +353,7 @@ int main(void)
         CASE(a_task_that_ran_for_five_minutes_has_not_flapped),
         CASE(a_launch_that_gets_no_status_is_lost_after_five_minutes),
         CASE(signs_of_life_from_an_unwanted_task_are_answered_with_kills),
+        CASE(a_kill_is_retried_if_so_configured_until_the_task_is_given_up),
         CASE(a_cancel_takes_the_highest_instances_of_its_job),
         CASE(reconciliation_is_hourly_in_two_kinds),
         CASE(a_restart_keeps_identity_tasks_and_limits),

@@ -7,16 +7,20 @@
 
 #include <string.h>
 
-/* As `offerlab decode | offerlab encode` does, by way of text. */
+/* As `offerlab decode | offerlab encode` does, by way of text. A member that the format
+ * lacks is shown by the one and refused by the other, which gives no bytes. */
 static ol_bytes encode_again(ol_arena *arena, const ol_format *format, const cJSON *json)
 {
     ol_codec codec = {.arena = arena};
     const char *text = ol_fuzz_json_text(arena, json);
     const cJSON *parsed = ol_json_parse_with_nul(arena, text, "decoded", &codec.error);
     ol_bytes bytes;
-    require(parsed && format->encode(&codec, parsed, &bytes), "%s does not encode: %s", text,
+    require(parsed, "%s does not parse: %s", text, codec.error.message);
+    if (format->encode(&codec, parsed, &bytes))
+        return bytes;
+    require(strstr(codec.error.message, "unknown"), "%s does not encode: %s", text,
             codec.error.message);
-    return bytes;
+    return (ol_bytes){0};
 }
 
 void ol_fuzz_format(ol_arena *arena, const char *name, ol_bytes input)
@@ -32,6 +36,8 @@ void ol_fuzz_format(ol_arena *arena, const char *name, ol_bytes input)
     require(ol_json_diff(differences, first, first, 5) == 0, "unlike itself: %s", differences->str);
 
     ol_bytes bytes = encode_again(arena, format, first);
+    if (!bytes.data)
+        return;
     const cJSON *second = format->decode(&codec, bytes);
     require(second, "what was encoded does not decode: %s", codec.error.message);
     ol_json_diff(differences, first, second, 5);

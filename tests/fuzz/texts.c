@@ -18,10 +18,10 @@ static void check_resources(ol_arena *arena, const char *text)
     for (size_t i = 0; i < resources.n; i++)
         require(ol_resource_check(resources.items[i], &err), "ill-formed: %s", err.message);
 
-    /* The JSON form can say what the flag syntax cannot. */
+    /* A bracket starts the JSON form, which can say what the flag syntax cannot. */
     GString *first = ol_fuzz_string(arena), *second = ol_fuzz_string(arena);
     ol_resources_write(first, resources);
-    if (text[strspn(text, " \t\r\n")] == '[')
+    if (text[strspn(text, " \t\r\n")] == '[' || first->str[0] == '[')
         return;
     require(ol_resources_parse(arena, first->str, &resources, &err), "'%s': %s", first->str,
             err.message);

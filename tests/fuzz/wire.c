@@ -39,8 +39,10 @@ static void check_message(ol_arena *arena, const ProtobufCMessage *message)
     protobuf_c_message_free_unpacked(theirs, NULL);
 
     for (ol_dialect dialect = OL_DIALECT_FILE; dialect <= OL_DIALECT_HTTP; dialect++) {
+        /* The first pass may mend text that is not UTF-8. */
         const char *first, *second;
-        through_json(arena, through_json(arena, message, dialect, &first), dialect, &second);
+        const void *mended = through_json(arena, message, dialect, &first);
+        through_json(arena, through_json(arena, mended, dialect, &first), dialect, &second);
         require_same(first, second, "the JSON changes when read and written");
     }
 }

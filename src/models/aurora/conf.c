@@ -25,6 +25,7 @@ static const ol_setting_field fields[] = {
     FIELD(initial_flapping_task_delay, DURATION, OL_MILLISECOND, 0),
     FIELD(max_flapping_task_delay, DURATION, 0, 0),
     FIELD(transient_task_state_timeout, DURATION, OL_MILLISECOND, 0),
+    FIELD(initial_task_kill_retry_interval, DURATION, 0, 0),
     FIELD(reconciliation_initial_delay, DURATION, 0, 0),
     FIELD(reconciliation_schedule_spread, DURATION, 0, 0),
     FIELD(reconciliation_explicit_interval, DURATION, OL_SECOND, 0),

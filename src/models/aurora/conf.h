@@ -14,6 +14,7 @@ typedef struct {
     int64_t max_tasks_per_schedule_attempt;
     ol_time flapping_task_threshold, initial_flapping_task_delay, max_flapping_task_delay;
     ol_time transient_task_state_timeout;
+    ol_time initial_task_kill_retry_interval; /* 0 for no retries. */
     ol_time reconciliation_initial_delay, reconciliation_schedule_spread;
     ol_time reconciliation_explicit_interval, reconciliation_implicit_interval;
     int64_t max_task_failures; /* A job's in Aurora; here, every job's. */

@@ -43,7 +43,8 @@ typedef struct {
     int64_t failures;           /* Of its instance. */
     int64_t flaps;              /* How many of its ancestors in a row have flapped. */
     const ol_aurora_host *host; /* NULL until it is placed. */
-    ol_timer timeout;
+    ol_time kill_wait;          /* Since its last kill. */
+    ol_timer timeout, kill_retry;
     GList in_tasks, in_pending;
 } ol_aurora_task;
 

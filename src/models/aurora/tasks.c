@@ -78,6 +78,23 @@ static void time_out(ol_timer *timer, void *aurora)
         aurora, task, task->status == OL_STATUS(THROTTLED) ? OL_STATUS(PENDING) : OL_STATUS(LOST));
 }
 
+/* Like Aurora's driver, this loses a kill while there is no connection. */
+static void send_kill(ol_aurora *aurora, const char *task_id)
+{
+    if (ol_driver_is_subscribed(aurora->driver))
+        ol_driver_kill(aurora->driver, task_id, NULL);
+}
+
+static void retry_kill(ol_timer *timer, void *context)
+{
+    ol_aurora *aurora = context;
+    ol_aurora_task *task = OL_OWNER(timer, ol_aurora_task, kill_retry);
+    send_kill(aurora, task->id);
+    task->kill_wait =
+        ol_aurora_back_off(aurora, task->kill_wait, aurora->conf.transient_task_state_timeout);
+    ol_aurora_set_timer(aurora, timer, task->kill_wait, retry_kill);
+}
+
 /* Enters the task in every count, queue and timer that its status calls for. */
 static void enter_status(ol_aurora *aurora, ol_aurora_task *task)
 {
@@ -97,6 +114,9 @@ static void enter_status(ol_aurora *aurora, ol_aurora_task *task)
     if (ol_aurora_is_transient(task->status))
         ol_aurora_set_timer(aurora, &task->timeout, aurora->conf.transient_task_state_timeout,
                             time_out);
+    task->kill_wait = aurora->conf.initial_task_kill_retry_interval;
+    if (task->status == OL_STATUS(KILLING) && task->kill_wait >= OL_MILLISECOND)
+        ol_aurora_set_timer(aurora, &task->kill_retry, task->kill_wait, retry_kill);
 }
 
 static void leave_status(ol_aurora *aurora, ol_aurora_task *task)
@@ -110,6 +130,7 @@ static void leave_status(ol_aurora *aurora, ol_aurora_task *task)
     else
         ol_aurora_spread_add(job->spread, task->host, -1);
     ol_timers_cancel(&aurora->timers, &task->timeout);
+    ol_timers_cancel(&aurora->timers, &task->kill_retry);
 }
 
 static char *new_id(ol_aurora *aurora, const ol_aurora_task *task)
@@ -175,13 +196,6 @@ static void replace(ol_aurora *aurora, const ol_aurora_task *ended)
                            .failures = ended->failures,
                            .flaps = flapped ? ended->flaps + 1 : 0,
                        });
-}
-
-/* Like Aurora's driver, this loses a kill while there is no connection. */
-static void send_kill(ol_aurora *aurora, const char *task_id)
-{
-    if (ol_driver_is_subscribed(aurora->driver))
-        ol_driver_kill(aurora->driver, task_id, NULL);
 }
 
 void ol_aurora_task_move(ol_aurora *aurora, ol_aurora_task *task, ol_aurora_status to)
