@@ -35,8 +35,9 @@ TEST(offers_must_be_usable_together)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         rig *r = rig_new(arena, "cpus:1;cpus(b):1", ROLES("'a','b'"));
-        rig_subscribe(r, "'role':'c'");
         rig_add_agent(r, "a2", "cpus(a):1;cpus(c):1", "");
+        rig_advance(r, 0);
+        rig_subscribe(r, "'role':'c'");
         rig_heard(r);
         rig_accept(r, 1, cases[i][0], LAUNCH(TASK("t1")), 100);
         assert_heard(r, "t1 LOST INVALID_OFFERS");
