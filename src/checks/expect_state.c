@@ -2,6 +2,7 @@
 #include "checks/expect_trial.h"
 
 #include "formats/diff.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -172,13 +173,28 @@ bool ol_judge_state(ol_trial *trial, const ol_expectation *e)
                        trial->source.snapshot_now(trial->source.context, trial->driver));
 }
 
+static ol_driver *driver_named(const ol_world *world, const char *name)
+{
+    for (size_t i = 0; name && i < ol_world_n_drivers(world); i++) {
+        if (strcmp(ol_driver_name(ol_world_driver(world, i)), name) == 0)
+            return ol_world_driver(world, i);
+    }
+    return NULL;
+}
+
 bool ol_judge_same_as(ol_trial *trial, const ol_expectation *e)
 {
-    const cJSON *then = trial->source.model_then(trial->source.context, e->snapshot);
-    const cJSON *now = trial->source.model_now(trial->source.context, trial->driver);
-    if (!then || !now)
-        return ol_trial_fail(trial, "expected the state of snapshot %s, but %s", e->snapshot,
-                             then ? "the scheduler shows none" : "that holds no model's state");
+    /* Either step may be about one of several schedulers, and the other about all. */
+    const char *name = e->snapshot->snapshot.name, *owner = e->snapshot->scheduler;
+    ol_driver *driver = trial->driver ? trial->driver : driver_named(trial->world, owner);
+    const cJSON *then = trial->source.model_then(trial->source.context, name);
+    if (driver && !owner && ol_world_n_drivers(trial->world) > 1)
+        then = cJSON_GetObjectItemCaseSensitive(then, ol_driver_name(driver));
+    if (!then)
+        return ol_trial_fail(trial, "expected the state of snapshot %s, but it was not taken",
+                             name);
+
+    const cJSON *now = trial->source.model_now(trial->source.context, driver);
     g_autoptr(GString) lines = g_string_new(NULL);
     size_t n = ol_json_diff(lines, then, now, MOST_DIFFERENCES);
     if (!n)
@@ -188,5 +204,5 @@ bool ol_judge_same_as(ol_trial *trial, const ol_expectation *e)
     if (n > MOST_DIFFERENCES)
         ol_trial_note(trial, "changed", "and %zu more", n - MOST_DIFFERENCES);
     return ol_trial_fail(trial, "expected the state of snapshot %s, but it differs in %zu place%s",
-                         e->snapshot, n, n == 1 ? "" : "s");
+                         name, n, ol_plural(n));
 }

@@ -82,7 +82,7 @@ typedef struct {
     const ol_task_pattern *tasks; /* As many as `n_tasks` says, if they are listed. */
     const ol_expected_count *counts;
     size_t n_counts;
-    const char *snapshot;
+    const ol_step *snapshot;
 } ol_expectation;
 
 struct ol_expectations {

@@ -19,6 +19,7 @@ static bool needs_quotes(const ol_node *node)
     if (ol_node_is_number(&plain) || ol_node_is_null(&plain) || ol_node_is_boolean(&plain))
         return node->quoted;
     if (strchr(" -.!&*|<>%@`", text[0]) || text[node->length - 1] == ' ' ||
+        g_str_has_prefix(text, "“") || g_str_has_prefix(text, "‘") ||
         strpbrk(text, ",:#?[]{}\"'\\"))
         return true;
     for (; *text; text = g_utf8_next_char(text)) {

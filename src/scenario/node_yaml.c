@@ -25,8 +25,15 @@ static const char *text_at(const yaml_reader *reader, yaml_mark_t mark)
 }
 
 /* Guesses at the slip behind a syntax error, from where its token starts and where it broke. */
-static const char *syntax_hint(const yaml_parser_t *parser, const char *start, const char *broke)
+static const char *syntax_hint(const yaml_parser_t *parser, const char *text, const char *start,
+                               const char *broke)
 {
+    if (g_strstr_len(text, broke - text, ":\u00a0") || g_strstr_len(text, broke - text, "\n\u00a0"))
+        return "; the file has a no-break space (U+00A0) where a plain space belongs";
+    if (g_str_has_prefix(start, "```"))
+        return "; remove the Markdown fence";
+    if (g_str_has_prefix(text, "//") || g_str_has_prefix(text, "/*"))
+        return "; a comment starts with #";
     if (!*broke && parser->context && strstr(parser->context, "flow"))
         return "; the file ends before a bracket is closed";
     if (*start == '*')
@@ -62,7 +69,7 @@ static bool refuse_syntax(const yaml_reader *reader, const yaml_parser_t *parser
     }
     const char *broke = text_at(reader, parser->problem_mark);
     const char *start = parser->context ? text_at(reader, parser->context_mark) : broke;
-    const char *hint = syntax_hint(parser, start, broke);
+    const char *hint = syntax_hint(parser, reader->text, start, broke);
     ol_position at = position(reader, parser->problem_mark);
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         return ol_fail_at(err, at, "%s %s that starts on line %zu%s", parser->problem,
@@ -106,6 +113,12 @@ static bool check_tag(const yaml_reader *reader, const yaml_char_t *tag, ol_posi
                       "unknown tag '%s'; a value that starts with ! must be quoted", tag);
 }
 
+static bool has_curly_quotes(const char *text)
+{
+    return text[0] == "“"[0] && ((g_str_has_prefix(text, "“") && g_str_has_suffix(text, "”")) ||
+                                 (g_str_has_prefix(text, "‘") && g_str_has_suffix(text, "’")));
+}
+
 static bool read_scalar(yaml_reader *reader, const yaml_event_t *event, ol_position at)
 {
     const yaml_char_t *tag = event->data.scalar.tag;
@@ -114,6 +127,11 @@ static bool read_scalar(yaml_reader *reader, const yaml_event_t *event, ol_posit
                                     : event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE,
                       .length = (uint32_t)event->data.scalar.length, .at = at,
                       .text = (const char *)event->data.scalar.value};
+    if (!scalar.quoted && has_curly_quotes(scalar.text))
+        return ol_fail_at(
+            reader->builder->err, at,
+            "%s is in typographic quotes, which would count as part of it; use \" or '",
+            scalar.text);
     ol_subtree unnamed, *anchor = declare_anchor(reader, event->data.scalar.anchor);
     return check_tag(reader, tag, at) &&
            ol_builder_scalar(reader->builder, scalar, anchor ? anchor : &unnamed);

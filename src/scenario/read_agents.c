@@ -92,6 +92,8 @@ void ol_read_agents(ol_reader *r, ol_entry entry, ol_agent_specs *specs)
     if (!r->agent_orders)
         r->agent_orders = g_array_new(false, false, sizeof(order));
     size_t n_errors = r->n_errors;
+    if (ol_entry_count(entry) > OL_MAX_AGENTS)
+        admit(r, entry.node, (double)ol_entry_count(entry));
     for (size_t i = 0; i < ol_entry_count(entry) && !r->past_limit; i++) {
         ol_entry item = ol_entry_item(entry, i);
         order o = {specs, specs == &r->scenario->agents, .entry = item.node};

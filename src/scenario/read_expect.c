@@ -133,6 +133,12 @@ static void read_launched(ol_reader *r, ol_entry item, ol_expectation *e)
 static void read_not_launched(ol_reader *r, ol_entry item, ol_expectation *e)
 {
     read_selection(r, item, OL_KEYS("offer", "agent"), e);
+    for (size_t i = 0; !r->scenario->simulated && !r->remote && !r->n_errors && i < e->n_offers;
+         i++) {
+        ol_pattern offer = e->offers[i];
+        if (!offer.wild && !(r->offers && g_hash_table_contains(r->offers, offer.text)))
+            ol_read_warning(r, item.node, "not_launched: no earlier step offers '%s'", offer.text);
+    }
 }
 
 static void read_declined(ol_reader *r, ol_entry item, ol_expectation *e)
@@ -205,18 +211,6 @@ static const struct {
     [OL_EXPECT_SAME_AS] = {"same_as", read_same_as},
 };
 
-static void check_scheduler(ol_reader *r, const ol_scheduler_spec *scheduler, const ol_step *step)
-{
-    const ol_node *same_as = ol_node_get(ol_node_get(step->source, step->name), "same_as");
-    if (same_as && !step->scheduler && r->scenario->n_schedulers > 1)
-        ol_read_error(r, same_as,
-                      "same_as: there are several schedulers; say which beside 'expect', "
-                      "as in 'scheduler: %s'",
-                      r->scenario->schedulers[0].name);
-    else if (same_as && scheduler && scheduler->command && !ol_reader_is_replaced(r, scheduler))
-        ol_read_error(r, same_as, "same_as: needs a model; the state of a command cannot be seen");
-}
-
 void ol_read_expect(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *scheduler,
                     ol_step *step)
 {
@@ -254,6 +248,8 @@ void ol_read_expect(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *s
             forms[kind].read(r, item, &items[all.n]);
         }
     }
-    check_scheduler(r, scheduler, step);
+    if (all.kinds & 1U << OL_EXPECT_SAME_AS && ol_reader_is_command(r, scheduler))
+        ol_read_error(r, ol_node_get(arguments.node, "same_as"),
+                      "same_as: needs a model; the state of a command cannot be seen");
     step->expect = ol_arena_copy(r->arena, &all, 1, sizeof all);
 }

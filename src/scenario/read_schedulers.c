@@ -14,14 +14,20 @@ static const ol_model_terms *find_model(const ol_reader *r, const char *name)
     return *model;
 }
 
-bool ol_reader_is_replaced(const ol_reader *r, const ol_scheduler_spec *scheduler)
+/* By the caller's own scheduler. */
+static bool is_replaced(const ol_reader *r, const ol_scheduler_spec *scheduler)
 {
     return r->reading->vocabulary->own_scheduler && scheduler == r->scenario->schedulers;
 }
 
+bool ol_reader_is_command(const ol_reader *r, const ol_scheduler_spec *scheduler)
+{
+    return scheduler && scheduler->command && !is_replaced(r, scheduler);
+}
+
 const ol_model_terms *ol_reader_model(const ol_reader *r, const ol_scheduler_spec *scheduler)
 {
-    bool runs = scheduler && scheduler->model && !ol_reader_is_replaced(r, scheduler);
+    bool runs = scheduler && scheduler->model && !is_replaced(r, scheduler);
     return runs ? find_model(r, scheduler->model) : NULL;
 }
 

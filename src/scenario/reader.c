@@ -48,6 +48,7 @@ bool ol_reader_finish(ol_reader *r)
     }
     g_clear_pointer(&r->problems, g_array_unref);
     g_clear_pointer(&r->told, g_hash_table_unref);
+    g_clear_pointer(&r->offers, g_hash_table_unref);
     g_clear_pointer(&r->schedulers, g_hash_table_unref);
     g_clear_pointer(&r->snapshots, g_hash_table_unref);
     g_clear_pointer(&r->goldens, g_hash_table_unref);
@@ -124,7 +125,9 @@ static bool has_no_value(ol_pair pair)
 void ol_read_stray_key(ol_reader *r, ol_pair pair, const char *const *keys)
 {
     const char *key = pair.key->text;
-    if (has_no_value(pair) && strchr(key, ':') && !strchr(key, '='))
+    if (strstr(key, "\u00a0"))
+        ol_read_error(r, pair.key, "'%s' holds a no-break space (U+00A0); use a plain one", key);
+    else if (has_no_value(pair) && strchr(key, ':') && !strchr(key, '='))
         ol_read_error(r, pair.key,
                       "'%s' needs a space after its colon, or quotes around the value "
                       "that it is part of",

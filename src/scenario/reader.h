@@ -28,8 +28,9 @@ typedef struct {
     const char *scheduler; /* Named by the `repeat` around it. */
     bool files_may_appear; /* A program has run before it. */
     uint64_t n_steps, n_agents;
+    GHashTable *offers;     /* The ids that have been sent. */
     GHashTable *schedulers; /* By name. */
-    GHashTable *snapshots;  /* Their names so far. */
+    GHashTable *snapshots;  /* Their steps so far, by name. */
     GHashTable *goldens;    /* Their file names, case-folded, to their nodes. */
 
     /* Agents are only made once the whole scenario is known to be within the limits. */

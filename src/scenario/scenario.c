@@ -87,10 +87,8 @@ static void read_seed(ol_reader *r, ol_entry entry, ol_scenario *scenario)
 static void read_goldens(ol_reader *r, ol_entry entry, ol_scenario *scenario)
 {
     bool has_command = false;
-    for (size_t i = 0; i < scenario->n_schedulers; i++) {
-        const ol_scheduler_spec *scheduler = &scenario->schedulers[i];
-        has_command |= scheduler->command && !ol_reader_is_replaced(r, scheduler);
-    }
+    for (size_t i = 0; i < scenario->n_schedulers; i++)
+        has_command |= ol_reader_is_command(r, &scenario->schedulers[i]);
     scenario->has_goldens = ol_read_flag(r, entry, true);
     scenario->has_transcript = scenario->has_goldens && (entry.node || !has_command);
 }

@@ -7,9 +7,8 @@
 /* read_schedulers.c */
 
 void ol_read_schedulers(ol_reader *r, const ol_node *root, ol_scenario *scenario);
-/* Whether the caller's own scheduler will run in its place. */
-bool ol_reader_is_replaced(const ol_reader *r, const ol_scheduler_spec *scheduler);
-/* NULL unless the scheduler is a model that will really be the one to run. */
+/* What will really run: neither, if `scheduler` is NULL or the caller's own takes its place. */
+bool ol_reader_is_command(const ol_reader *r, const ol_scheduler_spec *scheduler);
 const ol_model_terms *ol_reader_model(const ol_reader *r, const ol_scheduler_spec *scheduler);
 
 /* read_resources.c: the shorthand that offers and agents share. Unless `n` is 0, it stands for
@@ -55,7 +54,7 @@ ol_step_reader ol_read_snapshot, ol_read_restart;
 /* read_expect.c */
 ol_step_reader ol_read_expect;
 
-/* The name of a snapshot that an earlier step takes (steps_snapshots.c). */
-const char *ol_read_earlier_snapshot(ol_reader *r, ol_entry entry);
+/* The earlier step that takes the snapshot of that name, or NULL (steps_snapshots.c). */
+const ol_step *ol_read_earlier_snapshot(ol_reader *r, ol_entry entry);
 
 #endif

@@ -3,6 +3,17 @@
 
 #include <string.h>
 
+static void remember_offers(ol_reader *r, const ol_event *event)
+{
+    for (size_t i = 0; event && event->offers && i < event->offers->n_offers; i++) {
+        const ol_offer *offer = event->offers->offers[i];
+        if (!r->offers)
+            r->offers = g_hash_table_new(g_str_hash, g_str_equal);
+        if (offer)
+            g_hash_table_add(r->offers, offer->id->value);
+    }
+}
+
 static ol_offer *read_one_offer(ol_reader *r, ol_entry item, const char *framework)
 {
     const ol_node *map = item.node;
@@ -25,7 +36,7 @@ static ol_offer *read_one_offer(ol_reader *r, ol_entry item, const char *framewo
     spec.framework = spec.framework ? spec.framework : framework;
     spec.resources = ol_read_resources(r, map, 0);
     spec.attributes = ol_read_attributes(r, map, 0);
-    return spec.agent ? ol_offer_build(r->arena, &spec) : NULL;
+    return spec.id && spec.agent ? ol_offer_build(r->arena, &spec) : NULL;
 }
 
 void ol_read_offer(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *scheduler,
@@ -44,6 +55,7 @@ void ol_read_offer(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *sc
     for (size_t i = 0; i < n; i++)
         event->offers->offers[i] = read_one_offer(r, ol_entry_item(arguments, i), framework);
     step->event = event;
+    remember_offers(r, event);
 }
 
 void ol_read_rescind(ol_reader *r, ol_entry arguments,
@@ -80,6 +92,7 @@ void ol_read_event(ol_reader *r, ol_entry arguments,
                    G_GNUC_UNUSED const ol_scheduler_spec *scheduler, ol_step *step)
 {
     step->event = ol_read_message(r, arguments, &mesos__v1__scheduler__event__descriptor);
+    remember_offers(r, step->event);
     if (step->event)
         ol_read_required(r, arguments, "type");
 }

@@ -23,13 +23,14 @@ static const char *flaw_in(const char *name)
     return NULL;
 }
 
-static void claim_golden(ol_reader *r, const ol_node *name, const char *format)
+static void claim_golden(ol_reader *r, const ol_node *name, const ol_step *step)
 {
+    const char *format = step->snapshot.format;
     if (!r->snapshots) {
         r->snapshots = g_hash_table_new(g_str_hash, g_str_equal);
         r->goldens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
-    g_hash_table_add(r->snapshots, (void *)name->text);
+    g_hash_table_insert(r->snapshots, (void *)name->text, (void *)step);
 
     /* Some file systems do not tell letter cases apart. */
     g_autofree char *file = g_strconcat(name->text, ".", format ? format : "json", NULL);
@@ -86,7 +87,7 @@ void ol_read_snapshot(ol_reader *r, ol_entry arguments, const ol_scheduler_spec 
         file && !format.node ? format_by_extension(r, file)
                              : read_format(r, format, file ? NULL : ol_reader_model(r, scheduler));
     if (step->snapshot.name)
-        claim_golden(r, name.node, step->snapshot.format);
+        claim_golden(r, name.node, step);
 
     if (file || !step->snapshot.format)
         return;
@@ -95,7 +96,7 @@ void ol_read_snapshot(ol_reader *r, ol_entry arguments, const ol_scheduler_spec 
                       "snapshot: with a 'format', say whose it is with a second "
                       "key, as in 'scheduler: %s'",
                       r->scenario->schedulers[0].name);
-    else if (scheduler && scheduler->command && !ol_reader_is_replaced(r, scheduler))
+    else if (ol_reader_is_command(r, scheduler))
         ol_read_error(r, format.node, "format: for a command, also name the 'file' that it wrote");
 }
 
@@ -122,13 +123,13 @@ static const char *suggest_snapshot(const ol_reader *r, const char *name)
     return nearest ? ol_arena_printf(r->arena, "; did you mean '%s'?", nearest) : "";
 }
 
-const char *ol_read_earlier_snapshot(ol_reader *r, ol_entry entry)
+const ol_step *ol_read_earlier_snapshot(ol_reader *r, ol_entry entry)
 {
     const char *name = ol_read_name(r, entry);
     if (name && !is_snapshot(r, name))
         ol_read_error(r, entry.node, "%s: no earlier snapshot is named '%s'%s", entry.key, name,
                       suggest_snapshot(r, name));
-    return name;
+    return name && r->snapshots ? g_hash_table_lookup(r->snapshots, name) : NULL;
 }
 
 static void check_source(ol_reader *r, ol_entry from, const ol_scheduler_spec *scheduler)
@@ -136,7 +137,7 @@ static void check_source(ol_reader *r, ol_entry from, const ol_scheduler_spec *s
     const char *name = from.node->text;
     if (r->remote)
         ol_read_error(r, from.node, "a step that is sent from outside may not name a file");
-    else if (scheduler && scheduler->command && !ol_reader_is_replaced(r, scheduler))
+    else if (ol_reader_is_command(r, scheduler))
         ol_read_error(r, from.node, "%s: a command finds its own state; only a model is given any",
                       from.key);
     else if (!is_snapshot(r, name) && !r->files_may_appear &&

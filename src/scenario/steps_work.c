@@ -57,7 +57,7 @@ static const char *const *keys_for(ol_reader *r, const ol_scheduler_spec *schedu
 {
     const ol_model_terms *model = ol_reader_model(r, scheduler);
     bool is_cancel = step->kind == OL_STEP_CANCEL;
-    if (scheduler && scheduler->command && !ol_reader_is_replaced(r, scheduler)) {
+    if (ol_reader_is_command(r, scheduler)) {
         ol_read_error(r, step->source,
                       "'%s' is for a model; give a command its work with 'exec', "
                       "and say what it should run with 'demand'",

@@ -78,11 +78,11 @@ GROWTH = [
 ]
 
 LIMITS = [
-    ("64 MiB", lambda: "#" * (64 << 20) + "\n"),
+    ("size", lambda: "#" * (64 << 20) + "\n"),
     ("nesting", lambda: "x-a: " + "[" * 1_000_000),
-    ("nodes, by aliases", lambda: "x-0: &n0 a\n" + "".join(
+    ("aliased nodes", lambda: "x-0: &n0 a\n" + "".join(
         f"x-{i}: &n{i} [{f'*n{i - 1}, ' * 10}]\n" for i in range(1, 12))),
-    ("nodes, written out", lambda: "x-a:\n" + "- a\n" * 10_000_001),
+    ("written nodes", lambda: "x-a:\n" + "- a\n" * 10_000_001),
     ("steps", lambda: FIRST_FIT + "steps: [repeat: {times: 10000001, steps: [restart]}]"),
     ("agents", lambda: FIRST_FIT + "agents: [{id: 'a{n}', count: 1000000}, {id: b}]"),
 ]
@@ -104,7 +104,7 @@ def main():
         with tempfile.TemporaryDirectory() as name:
             (Path(name) / "t.yaml").write_text(make())
             refusal = cost(OFFERLAB, "run", "t.yaml", cwd=name, status=2)
-        report(f"refusing past the limit ({limit}) against 1 s and 256 MiB",
+        report(f"limit on {limit}: refusal against 1 s and 256 MiB",
                max(refusal.seconds, refusal.mib / 256),
                f"{refusal.seconds * 1e3:.0f} ms, {refusal.mib:.0f} MiB", at_most=1)
 

@@ -173,7 +173,7 @@ TEST(tasks_are_counted_by_present_state)
     assert_holds(cluster, "{tasks: {failed: 0}}\n- status: {task: web-1, state: failed}\n"
                           "- expect: {tasks: [{failed: 1}, {agent: a2, failed: 0}]}");
     assert_fails(cluster, "{tasks: {running: 5}}", "expected 5 running tasks, but found 4");
-    assert_fails(cluster, "{tasks: {running: 5}}", "free:     agent a1: mem(*):768;cpus(*):0.5\n");
+    assert_fails(cluster, "{tasks: {running: 5}}", "free:     agent a1: mem:768;cpus:0.5\n");
     assert_fails(launch, "{tasks: {staging: 3}}", "offer o1: web: needs 1 cpus, but the offer has");
     assert_fails(cluster, "{tasks: {agent: a1, running: 0}}", "task web-2 on agent a1: running\n");
 }
@@ -189,6 +189,12 @@ TEST(a_step_that_names_a_scheduler_sees_only_its_own)
     assert_holds(two, "{tasks: {running: 3}, calls: {accept: 2}}");
     assert_holds(two, "{tasks: [{running: 1}, {agent: a1, running: 1}], calls: {accept: 1},"
                       " launched: {tasks: 1}}\n  scheduler: db");
+    const char *changed = ol_arena_printf(arena,
+                                          "%s- snapshot: all\n- {snapshot: one, scheduler: web}\n"
+                                          "- {cancel: d, scheduler: db}\n",
+                                          two);
+    assert_holds(changed, "{same_as: one}\n- {expect: {same_as: all}, scheduler: web}");
+    assert_fails(changed, "{same_as: all}", "changed:  db.jobs");
     assert_fails(two, "{launched: {tasks: 1}}\n  scheduler: web", "at 0s, web accepted");
 }
 

@@ -56,6 +56,15 @@ TEST(mistakes_in_syntax)
     assert_told(FIRST_FIT "name: a\001\n",
                 "t.yaml:2:8: control characters are not allowed (U+0001)\n");
     assert_told("{[a]: 1}\n", "t.yaml:1:2: a key must be text, not a list or a map\n");
+    assert_told("name: a\nscheduler: first-fit\n",
+                "t.yaml:2:10: mapping values are not allowed in this context; the file has a "
+                "no-break space (U+00A0) where a plain space belongs\n");
+    assert_told(FIRST_FIT "steps: [expect: {killed: “a”}]\n",
+                "t.yaml:2:26: “a” is in typographic quotes, which would count as part of it; use "
+                "\" or '\n");
+    assert_told(
+        "```yaml\nscheduler: first-fit\n",
+        "t.yaml:1:1: found character that cannot start any token; remove the Markdown fence\n");
 }
 
 TEST(mistakes_in_keys)
@@ -239,6 +248,8 @@ TEST(mistakes_in_snapshots)
 
 TEST(mistakes_in_expectations)
 {
+    assert_told(FIRST_FIT "steps: [offer: {id: o1, agent: s}, expect: {not_launched: [o1, 01]}]\n",
+                "t.yaml:2:64: warning: not_launched: no earlier step offers '01'\n");
     assert_told(FIRST_FIT "steps: [expect: {lanched: o1}, expect: {}, expect: {launched: []}]\n",
                 "t.yaml:2:18: unknown key 'lanched'; did you mean 'launched'?\n"
                 "t.yaml:2:40: expect: needs at least one expectation\n"
@@ -255,9 +266,8 @@ TEST(mistakes_in_expectations)
     assert_told(FIRST_FIT "steps: [expect: {tasks: {match: a}, state: {}}]\n",
                 "t.yaml:2:25: tasks: needs a count, such as 'running: 1'\n"
                 "t.yaml:2:44: state: needs a path and its value\n");
-    assert_told(TWO_MODELS "steps: [snapshot: a, expect: {same_as: a}]\n",
-                "t.yaml:2:40: same_as: there are several schedulers; say which beside 'expect', as "
-                "in 'scheduler: web'\n");
+    assert_told(COMMAND "steps: [snapshot: a, expect: {same_as: a}]\n",
+                "t.yaml:2:40: same_as: needs a model; the state of a command cannot be seen\n");
 }
 
 TEST(past_the_limits)
