@@ -71,6 +71,14 @@ void ol_notation_write_uuid(GString *out, ProtobufCBinaryData uuid)
     }
 }
 
+/* Every port passes through here, and GLib's printf allocates. */
+static void write_unsigned(GString *out, uint64_t number)
+{
+    if (number >= 10)
+        write_unsigned(out, number / 10);
+    g_string_append_c(out, (char)('0' + number % 10));
+}
+
 static void write_braced(GString *out, const ProtobufCMessage *message);
 static void write_field(GString *out, const ProtobufCMessage *message, const ol_field *field);
 
@@ -119,10 +127,10 @@ static void write_value(GString *out, const ol_field *field, const void *slot)
         g_string_append_printf(out, "%" PRId64, *(const int64_t *)slot);
         break;
     case PROTOBUF_C_TYPE_UINT64:
-        g_string_append_printf(out, "%" PRIu64, *(const uint64_t *)slot);
+        write_unsigned(out, *(const uint64_t *)slot);
         break;
     case PROTOBUF_C_TYPE_UINT32:
-        g_string_append(out, ol_number_text(*(const uint32_t *)slot).text);
+        write_unsigned(out, *(const uint32_t *)slot);
         break;
     default:
         g_string_append(out, ol_number_text(*(const int32_t *)slot).text);
@@ -191,8 +199,8 @@ static bool write_ranges(GString *out, const Mesos__V1__Value__Ranges *ranges)
     g_string_append_c(out, '[');
     for (size_t i = 0; i < ranges->n_range; i++) {
         const Mesos__V1__Value__Range *range = ranges->range[i];
-        g_string_append_printf(out, "%s%" PRIu64 "-%" PRIu64, i ? "," : "", range->begin,
-                               range->end);
+        write_unsigned(i ? g_string_append_c(out, ',') : out, range->begin);
+        write_unsigned(g_string_append_c(out, '-'), range->end);
         plain = plain && !range->base.n_unknown_fields;
     }
     g_string_append_c(out, ']');

@@ -91,9 +91,13 @@ static uint64_t shape(shapes *s, const cJSON *json, bool with_traits)
     return mix(digest, children);
 }
 
+/* A place is the keys that lead to it and the shapes of the items that hold it, so that a change
+ * elsewhere leaves the numbers as they were. */
 static void gather_traits(shapes *s, const cJSON *json, uint64_t place)
 {
-    place = mix(place, shape(s, json, false));
+    place = mix(place, own_shape(s, json));
+    if (!json->string || s->found->len)
+        place = mix(place, shape(s, json, false));
     own_shape(s, json);
     for (guint i = 0; i < s->found->len; i++) {
         uint64_t *trait = g_hash_table_lookup(s->traits, s->found->pdata[i]);
@@ -110,9 +114,13 @@ static void gather_traits(shapes *s, const cJSON *json, uint64_t place)
 static char *shape_key(const cJSON *json, void *context)
 {
     shapes *s = context;
-    uint64_t digest = shape(s, json, true);
-    own_shape(s, json);
-    return g_strdup_printf("%s %016" G_GINT64_MODIFIER "x", s->blanked->str, digest);
+    g_autofree char *text = text_key(json, NULL);
+    GString *key = g_string_new(NULL);
+    g_ptr_array_set_size(s->found, 0);
+    ol_stamps_blank(s->stamps, key, text, s->found);
+    if (s->found->len)
+        g_string_append_printf(key, " %016" G_GINT64_MODIFIER "x", shape(s, json, true));
+    return g_string_free(key, FALSE);
 }
 
 void ol_order_by_shape(cJSON *json, const ol_stamps *stamps)
@@ -121,6 +129,7 @@ void ol_order_by_shape(cJSON *json, const ol_stamps *stamps)
     g_autoptr(GString) blanked = g_string_new(NULL);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
     shapes s = {stamps, traits, blanked, found};
-    gather_traits(&s, json, 0);
+    for (const cJSON *child = json->child; child; child = child->next)
+        gather_traits(&s, child, 0);
     sort_tree(json, shape_key, &s);
 }

@@ -1,5 +1,8 @@
 #include "golden/owners.h"
 
+#include "golden/artifact.h"
+#include "golden/shelf.h"
+
 #include <string.h>
 
 typedef struct {
@@ -9,7 +12,8 @@ typedef struct {
 } owner;
 
 struct ol_owners {
-    ol_golden_mode mode;
+    const ol_golden_options *options;
+    const char *here;
     owner *files;
     GHashTable *by_folder;
 };
@@ -22,9 +26,9 @@ static GHashTable *new_table(ol_arena *arena)
 
 const ol_owners *ol_owners_new(ol_arena *arena, ol_paths files, const ol_golden_options *options)
 {
-    g_autofree char *here = g_get_current_dir();
+    const char *here = ol_arena_adopt(arena, g_get_current_dir(), g_free);
     ol_owners *owners = OL_NEW(arena, ol_owners);
-    *owners = (ol_owners){options->mode, OL_NEW_ARRAY(arena, owner, files.n), new_table(arena)};
+    *owners = (ol_owners){options, here, OL_NEW_ARRAY(arena, owner, files.n), new_table(arena)};
     for (size_t i = 0; i < files.n; i++) {
         owner *file = &owners->files[i];
         file->path = files.items[i];
@@ -50,7 +54,7 @@ ol_golden_place ol_owners_place(const ol_owners *owners, size_t file)
  * spares the common run three system calls a file. */
 static const char *rival_of_file(const ol_owners *owners, ol_arena *arena, const owner *file)
 {
-    if (file->rival || owners->mode != OL_GOLDENS_UPDATE)
+    if (file->rival || owners->options->mode != OL_GOLDENS_UPDATE)
         return file->rival;
     return ol_golden_claimant(arena, file->place, file->path);
 }
@@ -78,7 +82,7 @@ const ol_golden_place *ol_owners_assign(const ol_owners *owners, ol_arena *arena
         const ol_scenario *scenario = &scenarios.items[i];
         places[i] =
             siblings ? ol_golden_place_within(arena, self->place, scenario->name) : self->place;
-        if (!scenario->has_goldens || owners->mode == OL_GOLDENS_IGNORE)
+        if (!scenario->has_goldens || owners->options->mode == OL_GOLDENS_IGNORE)
             continue;
         const char *rival = file_rival || !siblings
                                 ? file_rival
@@ -92,4 +96,40 @@ const ol_golden_place *ol_owners_assign(const ol_owners *owners, ol_arena *arena
         }
     }
     return places;
+}
+
+static void find_orphans(const ol_owners *owners, ol_arena *arena, ol_golden_place place,
+                         GPtrArray *found)
+{
+    g_autoptr(ol_arena) scratch = ol_arena_new();
+    ol_error err;
+    const ol_shelf *shelf = ol_shelf_open(scratch, place, &err);
+    if (!shelf)
+        return;
+    bool is_root = strcmp(place.relative, ".") == 0;
+    if (!is_root && ol_shelf_holds(shelf, OL_TRANSCRIPT_FILE))
+        g_ptr_array_add(found, (char *)ol_golden_path(arena, place, NULL));
+    ol_paths folders = ol_shelf_folders(shelf);
+    for (size_t i = 0; i < folders.n; i++) {
+        ol_golden_place inner = {place.root, .relative = folders.items[i]};
+        if (!is_root)
+            inner.relative = ol_arena_printf(scratch, "%s/%s", place.relative, inner.relative);
+        if (!g_hash_table_contains(owners->by_folder, ol_golden_path(scratch, inner, NULL)))
+            find_orphans(owners, arena, inner, found);
+    }
+}
+
+ol_paths ol_owners_find_orphans(const ol_owners *owners, ol_arena *arena, ol_paths operands)
+{
+    if (operands.n > 1 || owners->options->root || owners->options->mode == OL_GOLDENS_IGNORE)
+        return (ol_paths){0};
+    /* Ask where a file directly within the operand would keep its goldens. */
+    const char *probe =
+        ol_arena_printf(arena, "%s/_", operands.n ? operands.items[0] : "scenarios");
+    ol_golden_place top = ol_golden_place_of(arena, owners->here, NULL, probe);
+    if (!g_str_has_suffix(top.stem, "/scenarios/_"))
+        return (ol_paths){0};
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    find_orphans(owners, arena, (ol_golden_place){top.root, .relative = "."}, found);
+    return (ol_paths){ol_arena_copy(arena, found->pdata, found->len, sizeof(char *)), found->len};
 }

@@ -19,4 +19,8 @@ ol_golden_place ol_owners_place(const ol_owners *owners, size_t file);
 const ol_golden_place *ol_owners_assign(const ol_owners *owners, ol_arena *arena, size_t file,
                                         ol_scenarios scenarios, ol_error *err);
 
+/* Golden folders whose scenario is gone, looked for when the suite is a whole folder `scenarios`.
+ */
+ol_paths ol_owners_find_orphans(const ol_owners *owners, ol_arena *arena, ol_paths operands);
+
 #endif

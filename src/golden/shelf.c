@@ -120,6 +120,11 @@ ol_paths ol_shelf_folders(const ol_shelf *shelf)
     return (ol_paths){(const char *const *)shelf->folders->pdata, shelf->folders->len};
 }
 
+bool ol_shelf_holds(const ol_shelf *shelf, const char *file)
+{
+    return g_ptr_array_find_with_equal_func(shelf->files, file, g_str_equal, NULL);
+}
+
 /* Leaves errno set if it fails. */
 static bool read_regular(ol_arena *arena, int file, ol_bytes *bytes)
 {

@@ -14,6 +14,7 @@ ol_shelf *ol_shelf_open(ol_arena *arena, ol_golden_place place, ol_error *err);
 /* What it held when it was opened, in byte order, without the names that start with a dot. */
 ol_paths ol_shelf_files(const ol_shelf *shelf);
 ol_paths ol_shelf_folders(const ol_shelf *shelf);
+bool ol_shelf_holds(const ol_shelf *shelf, const char *file);
 
 /* The bytes have a NUL after them. Without a regular file of that name, their `data` is NULL. */
 bool ol_shelf_read(ol_shelf *shelf, const char *name, ol_bytes *bytes, ol_error *err);

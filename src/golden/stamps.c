@@ -54,9 +54,19 @@ static bool is_round(const char *digits)
            strncmp(digits + 3, "0000000", 7) == 0;
 }
 
+/* NULL for the many texts that plainly hold none. */
+static GMatchInfo *search(const ol_stamps *stamps, const char *text)
+{
+    enum { SHORTEST = 10 };
+    GMatchInfo *match = NULL;
+    if (strlen(text) >= SHORTEST && strpbrk(text, "-0123456789"))
+        g_regex_match(stamps->regex, text, 0, &match);
+    return match;
+}
+
 static bool next_stamp(GMatchInfo *match, stamp *found)
 {
-    while (g_match_info_matches(match)) {
+    while (match && g_match_info_matches(match)) {
         int start, end;
         g_match_info_fetch_pos(match, 0, &start, &end);
         const char *text = g_match_info_get_string(match), *count = group_start(match, 2);
@@ -93,9 +103,8 @@ static char *identity(const char *text, stamp s)
 
 void ol_stamps_number(ol_stamps *stamps, GString *out, const char *text)
 {
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = search(stamps, text);
     const char *done = text;
-    g_regex_match(stamps->regex, text, 0, &match);
     for (stamp s; next_stamp(match, &s); done = s.end) {
         g_autofree char *key = identity(text, s);
         unsigned number = key ? GPOINTER_TO_UINT(g_hash_table_lookup(stamps->numbers, key)) : 0;
@@ -111,9 +120,8 @@ void ol_stamps_number(ol_stamps *stamps, GString *out, const char *text)
 
 void ol_stamps_blank(const ol_stamps *stamps, GString *out, const char *text, GPtrArray *found)
 {
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = search(stamps, text);
     const char *done = text;
-    g_regex_match(stamps->regex, text, 0, &match);
     for (stamp s; next_stamp(match, &s); done = s.end) {
         g_string_append(g_string_append_len(out, done, s.start - done), "<>");
         char *key = identity(text, s);

@@ -149,16 +149,6 @@ bool ol_golden_check(ol_golden_store *store, ol_golden_place place, const ol_sce
     return finish(&p);
 }
 
-static bool holds_transcript(const ol_shelf *shelf)
-{
-    ol_paths files = ol_shelf_files(shelf);
-    for (size_t i = 0; i < files.n; i++) {
-        if (strcmp(files.items[i], OL_TRANSCRIPT_FILE) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* A subfolder may instead belong to scenarios/x/y.yaml beside scenarios/x.yaml, or to the user. */
 static bool sweep_subfolder(ol_golden_store *store, ol_golden_place file, const char *name,
                             GHashTable *kept, ol_position at)
@@ -171,7 +161,7 @@ static bool sweep_subfolder(ol_golden_store *store, ol_golden_place file, const 
     plan p;
     if (!begin(&p, store, arena, place))
         return false;
-    if (holds_transcript(p.shelf))
+    if (ol_shelf_holds(p.shelf, OL_TRANSCRIPT_FILE))
         find_left_overs(&p, NULL, at);
     return finish(&p);
 }

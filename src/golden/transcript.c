@@ -18,10 +18,10 @@ typedef struct {
 } awaited_update;
 
 #define ACKNOWLEDGED " (acknowledged)"
-enum { FILLER = '\x02' }; /* Pads that word until the round ends. */
+#define FILLER "\x02" /* Pads that word until the round ends. */
 
 struct ol_transcript {
-    bool names_schedulers, over, has_filler;
+    bool names_schedulers, over;
     GString *text;
     ol_fold *fold;
     /* The round being written. */
@@ -103,18 +103,23 @@ static void write_lone_reason(ol_transcript *t)
     t->reason.text = NULL;
 }
 
+static void remove_filler(GString *lines)
+{
+    char *kept = strchrnul(lines->str, FILLER[0]);
+    for (const char *rest = kept; *rest;) {
+        rest += strspn(rest, FILLER);
+        size_t length = (size_t)(strchrnul(rest, FILLER[0]) - rest);
+        memmove(kept, rest, length);
+        kept += length;
+        rest += length;
+    }
+    g_string_truncate(lines, (size_t)(kept - lines->str));
+}
+
 static void end_round(ol_transcript *t)
 {
     write_lone_reason(t);
-    if (t->has_filler) {
-        size_t kept = 0;
-        for (const char *c = t->lines->str; *c; c++) {
-            t->lines->str[kept] = *c;
-            kept += *c != FILLER;
-        }
-        g_string_truncate(t->lines, kept);
-        t->has_filler = false;
-    }
+    remove_filler(t->lines);
     if (t->heading->len || t->lines->len)
         ol_fold_add(t->fold, t->time, t->heading, t->lines);
     g_string_truncate(t->heading, 0);
@@ -178,10 +183,9 @@ static bool mark_acknowledged(ol_transcript *t, const ol_driver *driver, const o
     const awaited_update *update = acknowledged_by(t, driver, call);
     if (!update)
         return false;
-    memset(t->lines->str + update->start, FILLER, update->end - update->start);
+    memset(t->lines->str + update->start, FILLER[0], update->end - update->start);
     memcpy(t->lines->str + update->start, ACKNOWLEDGED, sizeof ACKNOWLEDGED - 1);
     g_hash_table_remove(t->awaited, update);
-    t->has_filler = true;
     return true;
 }
 

@@ -67,11 +67,16 @@ static void print(const ol_suite_options *options, FILE *stream, GString *text)
     g_string_truncate(text, 0);
 }
 
-void ol_outputs_complain(const ol_suite_options *options, const char *message)
+ol_verdict ol_outputs_complain(const ol_suite_options *options, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     g_autoptr(GString) line = g_string_new(NULL);
     ol_text_append_visible(line, message);
     print(options, stderr, g_string_append_c(line, '\n'));
+    return OL_INVALID;
 }
 
 /* As after `--trace scenarios/a.yaml`, with the trace's name forgotten. */
@@ -105,7 +110,7 @@ static bool close_files(ol_outputs *outputs)
     for (size_t i = 0; i < G_N_ELEMENTS(sinks); i++) {
         ol_error err;
         if (!ol_sink_close(sinks[i], &err)) {
-            ol_outputs_complain(outputs->options, err.message);
+            ol_outputs_complain(outputs->options, "%s", err.message);
             ok = false;
         }
     }
@@ -119,7 +124,7 @@ bool ol_outputs_open(ol_outputs *outputs, const ol_suite_options *options, ol_pa
     if (!open_file(&outputs->trace, options->trace, files, &err) ||
         !open_file(&outputs->junit, options->junit, files, &err) ||
         !open_file(&outputs->html, options->html, files, &err)) {
-        ol_outputs_complain(options, err.message);
+        ol_outputs_complain(options, "%s", err.message);
         close_files(outputs);
         return false;
     }

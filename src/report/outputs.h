@@ -39,7 +39,8 @@ void ol_outputs_take(ol_outputs *outputs, ol_draft *draft);
 /* Writes the totals, and gives the verdict on the suite and on the writing of its reports. */
 ol_verdict ol_outputs_close(ol_outputs *outputs);
 
-/* A line for standard error, or for the capture. */
-void ol_outputs_complain(const ol_suite_options *options, const char *message);
+/* A line for standard error, or for the capture. Returns OL_INVALID. */
+ol_verdict ol_outputs_complain(const ol_suite_options *options, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
 
 #endif

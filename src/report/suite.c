@@ -159,15 +159,25 @@ static void visit_files(suite *s, void (*perform_file)(const ol_file_run *run))
         g_thread_join(others[--n_others]);
 }
 
+/* Only --update writes, and only within a scenario's folder, so this cannot be a failure. */
+static void warn_of_orphans(const suite *s, ol_arena *arena, ol_paths operands)
+{
+    ol_paths orphans = ol_owners_find_orphans(s->owners, arena, operands);
+    for (size_t i = 0; i < orphans.n; i++) {
+        ol_outputs_complain(
+            s->options,
+            "%s: warning: no scenario owns this folder; delete it if its scenario is gone",
+            orphans.items[i]);
+    }
+}
+
 ol_verdict ol_suite_run(ol_paths operands, const ol_suite_options *options)
 {
     g_autoptr(ol_arena) arena = ol_arena_new();
     suite s = {options, .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
     ol_error err;
-    if (!ol_discover_scenarios(arena, operands, &s.files, &err)) {
-        ol_outputs_complain(options, err.message);
-        return OL_INVALID;
-    }
+    if (!ol_discover_scenarios(arena, operands, &s.files, &err))
+        return ol_outputs_complain(options, "%s", err.message);
     if (!ol_outputs_open(&s.outputs, options, s.files))
         return OL_INVALID;
     s.owners = ol_owners_new(arena, s.files, &options->goldens);
@@ -175,18 +185,16 @@ ol_verdict ol_suite_run(ol_paths operands, const ol_suite_options *options)
     /* Bad input anywhere must be known before the first golden is touched. */
     if (options->goldens.mode == OL_GOLDENS_UPDATE && s.files.n > 1)
         visit_files(&s, ol_file_run_check);
-    bool refused = ol_tally_total(&s.outputs.tally) > 0;
-    if (!refused)
-        visit_files(&s, ol_file_run_all);
+    if (ol_tally_total(&s.outputs.tally) > 0) {
+        ol_outputs_close(&s.outputs);
+        return ol_outputs_complain(options, "nothing was run or updated: mend the input first");
+    }
 
+    visit_files(&s, ol_file_run_all);
     ol_verdict verdict = ol_outputs_close(&s.outputs);
-    if (refused)
-        ol_outputs_complain(options,
-                            "nothing was run and no golden was updated: mend the input first");
-    if (ol_tally_total(&s.outputs.tally) > 0)
-        return verdict;
-    ol_error_set(&err, "no scenario found with '%s' in its path or name",
-                 options->filter ? options->filter : "");
-    ol_outputs_complain(options, err.message);
-    return OL_INVALID;
+    if (options->filter && ol_tally_total(&s.outputs.tally) == 0)
+        return ol_outputs_complain(options, "no scenario found with '%s' in its path or name",
+                                   options->filter);
+    warn_of_orphans(&s, arena, operands);
+    return verdict;
 }

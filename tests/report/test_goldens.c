@@ -40,6 +40,16 @@ TEST(a_left_over_golden_fails_and_only_goldens_are_removed)
                         "golden/t/README.md\ngolden/t/notes/data.json\ngolden/t/trace.txt\n");
 }
 
+TEST(the_folder_of_a_deleted_scenario_draws_a_warning_and_stays)
+{
+    project p = project_with(arena, TAKES(2));
+    put(p, "scenarios/x/gone.yaml", TAKES(2));
+    assert_lacks(sh(p, 0, "offerlab run --update && offerlab run scenarios/t.yaml"), "warning");
+    assert_contains(sh(p, 0, "rm -r scenarios/x; offerlab run --update scenarios/"),
+                    "golden/x/gone: warning: no scenario owns");
+    assert_non_null(get(p, "golden/x/gone/trace.txt"));
+}
+
 TEST(the_printed_command_accepts_the_change)
 {
     project p = project_with(arena, "golden: false\n" TAKES(2));
@@ -211,6 +221,7 @@ int main(void)
         CASE(a_missing_golden_fails_until_it_is_written),
         CASE(a_changed_golden_fails_with_a_diff_and_is_left_alone),
         CASE(a_left_over_golden_fails_and_only_goldens_are_removed),
+        CASE(the_folder_of_a_deleted_scenario_draws_a_warning_and_stays),
         CASE(the_printed_command_accepts_the_change),
         CASE(a_scenario_that_fails_is_not_updated_but_the_others_are),
         CASE(bad_input_anywhere_touches_no_golden),
