@@ -165,15 +165,25 @@ static ol_short_text not_finite_text(double number)
     return out;
 }
 
+/* Most numbers in a trace are whole, and this is several times as fast as snprintf. */
+static ol_short_text whole_text(uint64_t whole)
+{
+    ol_short_text out = {0};
+    size_t length = 1;
+    for (uint64_t rest = whole; rest >= 10; rest /= 10)
+        length++;
+    for (; length > 0; whole /= 10)
+        out.text[--length] = (char)('0' + whole % 10);
+    return out;
+}
+
 ol_short_text ol_number_text(double number)
 {
     ol_short_text out;
     if (!isfinite(number))
         return not_finite_text(number);
-    if (!signbit(number) && number < 1e15 && number == (double)(int64_t)number) {
-        snprintf(out.text, sizeof out.text, "%" PRId64, (int64_t)number);
-        return out;
-    }
+    if (!signbit(number) && number < 1e15 && number == (double)(int64_t)number)
+        return whole_text((uint64_t)number);
     decimal d = shortest_decimal(number);
     if (d.exponent >= -6 && d.exponent < 21)
         return plain_text(&d, "");
