@@ -31,6 +31,7 @@ class Framework:
         self.tasks = {}  # By name: its task_id and agent_id.
         self.failures, self.not_before = {}, {}  # By name.
         self.beat = self.starved = 0
+        self.has_refused = False  # Since the last REVIVE.
         if os.path.exists(state_file):
             with open(state_file) as file:
                 state = json.load(file)
@@ -76,6 +77,11 @@ class Framework:
         return [name for name in self.names
                 if name not in self.tasks and self.not_before.get(name, 0) <= self.beat]
 
+    def revive(self):
+        if self.has_refused:
+            self.has_refused = False
+            self.call("REVIVE")
+
     def reconcile(self):
         """Asks after the tasks that we know of, and then for any that we do not."""
         if self.tasks:
@@ -98,11 +104,12 @@ class Framework:
         self.beat += 1
         self.starved = self.starved + 1 if self.missing() else 0
         if self.beat in self.not_before.values():
-            self.call("REVIVE")
+            self.revive()
         if self.beat % RECONCILE_BEATS == 0:
             self.reconcile()
 
     def on_offers(self, event):
+        self.has_refused = True
         for offer in event.get("offers", []):
             if tasks := [self.describe(name, offer) for name in self.missing()[:room_in(offer)]]:
                 self.save()  # First, or a crash would leave tasks that nobody knows of.
@@ -138,7 +145,7 @@ class Framework:
             wait = min(self.failures.get(name, 0), MAX_BACK_OFF_BEATS)
             self.failures[name], self.not_before[name] = wait + 1, self.beat + wait
         if name in self.missing():
-            self.call("REVIVE")
+            self.revive()
 
 
 def room_in(offer):

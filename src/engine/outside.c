@@ -3,6 +3,7 @@
 #include "engine/jni_library.h"
 #include "http/child.h"
 #include "http/clock.h"
+#include "http/session.h"
 #include "http/sockets.h"
 
 #include <string.h>
@@ -105,6 +106,21 @@ const char *ol_outside_expand(ol_outside *outside, ol_arena *arena, const char *
     return expand(outside, arena, outside->first_port, text);
 }
 
+const char *const *ol_outside_placeholders(const ol_outside *outside, ol_arena *arena)
+{
+    const char **pairs = OL_NEW_ARRAY(arena, const char *, 2 * (outside->n_seated + 2) + 1);
+    const char **next = pairs;
+    *next++ = ol_arena_strdup(arena, outside->tmp);
+    *next++ = "{tmp}";
+    for (size_t i = 0; i < outside->n_seated; i++) {
+        *next++ = expand(outside, arena, ol_child_port(outside->seated[i]), "{master}");
+        *next++ = "{master}";
+    }
+    *next++ = expand(outside, arena, 0, "{port}");
+    *next = "{port}";
+    return pairs;
+}
+
 static ol_program prepare(const ol_outside *outside, ol_arena *arena, uint16_t master_port,
                           const ol_scheduler_spec *spec)
 {
@@ -152,6 +168,12 @@ void ol_outside_write_output(const ol_outside *outside, GString *out)
 {
     for (size_t i = 0; i < outside->n_seated; i++)
         ol_child_describe(outside->seated[i], out);
+}
+
+static void stir_all(const ol_outside *outside)
+{
+    for (size_t i = 0; i < outside->n_seated; i++)
+        ol_child_stir(outside->seated[i]);
 }
 
 /* Letting real time pass */
@@ -242,16 +264,22 @@ bool ol_outside_await(ol_outside *outside, ol_world *world, bool (*holds)(void *
     while (!held && goes_on(&pace) && any_is_running(outside))
         held = keep_pace(&pace) && holds(context);
     end_stretch(&pace);
-    return held;
+    if (held)
+        return true;
+    /* On a busy machine, what it set out to do in time may not be done yet. */
+    stir_all(outside);
+    ol_world_settle(world);
+    return holds(context);
 }
 
 /* Returns false if it is still running when the time is up. */
 static bool see_out(ol_outside *outside, ol_world *world, ol_process *process, ol_time timeout)
 {
-    ol_time give_up = ol_time_after(ol_real_now(), timeout);
+    ol_allowance allowance = {.since = ol_real_now(), .span = timeout};
     stretch pace = begin_stretch(outside, world, OL_NEVER);
     bool running;
-    while ((running = ol_process_poll(process)) && goes_on(&pace) && ol_real_now() < give_up) {
+    while ((running = ol_process_poll(process)) && goes_on(&pace) &&
+           !ol_session_has_used(ol_process_session(process), allowance)) {
         if (outside->real_clock)
             keep_pace(&pace);
         else if (serve_all(outside))
@@ -292,7 +320,6 @@ bool ol_outside_exec(ol_outside *outside, ol_world *world, const char *const *co
     else if (!ol_process_succeeded(process))
         cause = ol_arena_strdup(arena, ol_process_ending(process));
     ol_process_free(process);
-    for (size_t i = 0; i < outside->n_seated; i++)
-        ol_child_stir(outside->seated[i]);
+    stir_all(outside);
     return !cause || fail_with_output(command[0], cause, tail, err);
 }

@@ -19,6 +19,9 @@ ol_driver *ol_outside_seat(ol_outside *outside, ol_world *world, size_t index);
 /* Fills in {master}, {tmp} and {port}. */
 const char *ol_outside_expand(ol_outside *outside, ol_arena *arena, const char *text);
 
+/* The other way round, for goldens: each value and then its placeholder, ending with NULL. */
+const char *const *ol_outside_placeholders(const ol_outside *outside, ol_arena *arena);
+
 /* Runs a program to its end, serving the frameworks meanwhile. */
 bool ol_outside_exec(ol_outside *outside, ol_world *world, const char *const *command,
                      ol_error *err);

@@ -1,7 +1,6 @@
 #include "http/child_state.h"
 
 #include "http/clock.h"
-#include "http/session.h"
 #include "support/text.h"
 
 /* From SIGTERM to SIGKILL. */
@@ -122,6 +121,7 @@ bool ol_child_serve(ol_child *child, ol_time wait)
 {
     keep_alive(child);
     bool traffic = ol_http_server_turn(child->server, wait);
+    child->last_served = ol_real_now();
     if (child->process && !ol_process_poll(child->process))
         note_ending(child);
     return traffic;
@@ -139,6 +139,8 @@ bool ol_child_turn(ol_child *child, ol_time wait)
 static void on_event(void *self, const ol_event *event)
 {
     ol_child *child = self;
+    if (!ol_conduct_note_event(&child->conduct, event) && !child->config.real_clock)
+        return;
     if (event->type == OL_EVENT(SUBSCRIBED) || event->type == OL_EVENT(HEARTBEAT))
         put_off_keep_alive(child);
     if (event->type == OL_EVENT(SUBSCRIBED))
@@ -147,7 +149,6 @@ static void on_event(void *self, const ol_event *event)
         g_free(child->last_error);
         child->last_error = g_strdup(event->error->message);
     }
-    ol_conduct_note_event(&child->conduct, event);
     ol_roster_deliver(child->api.roster, child->driver, event);
 }
 

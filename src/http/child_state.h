@@ -5,12 +5,14 @@
 #include "http/child.h"
 #include "http/debts.h"
 #include "http/server.h"
+#include "http/session.h"
 
 /* What is known of the present process. Zeroed at each start. */
 typedef struct {
     ol_debts debts;
     bool has_subscribed;
-    ol_time subscribe_by; /* Real time; 0 while it is subscribed or not yet waited for. */
+    enum { OL_SUBSCRIBE_NOT_AWAITED, OL_SUBSCRIBE_AWAITED, OL_SUBSCRIBE_OVERDUE } subscribe;
+    ol_allowance to_subscribe;
 
     /* Since the world last came to rest */
     bool stirred;      /* It may have work to do. */
@@ -39,10 +41,10 @@ struct ol_child {
     ol_http_api api;
     ol_process *process; /* NULL unless it runs. */
     GString *tail;
-    char *ending;     /* How it ended by itself. */
-    char *last_error; /* From an ERROR event since it was last subscribed. */
-    uint64_t n_heard; /* Calls, hang-ups and endings. */
-    ol_time keep_alive_at;
+    char *ending;                       /* How it ended by itself. */
+    char *last_error;                   /* From an ERROR event since it was last subscribed. */
+    uint64_t n_heard;                   /* Calls, hang-ups and endings. */
+    ol_time keep_alive_at, last_served; /* Real time. */
     bool free_running;
     ol_conduct conduct;
 };
@@ -54,7 +56,8 @@ bool ol_child_serve(ol_child *child, ol_time wait);
 bool ol_child_write_debts(const ol_child *child, GString *out);
 
 /* waiting.c */
-void ol_conduct_note_event(ol_conduct *conduct, const ol_event *event);
+/* False for a heartbeat after so many in a row that it is sure to mean nothing to it. */
+bool ol_conduct_note_event(ol_conduct *conduct, const ol_event *event);
 void ol_conduct_note_call(ol_conduct *conduct, const ol_call *call);
 bool ol_child_settle(void *self);
 

@@ -1,5 +1,7 @@
 #include "http/session.h"
 
+#include "http/clock.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { KILL_TRIES = 500, KILL_PAUSE_MICROSECONDS = 1000 };
+enum { MOST_STRETCH = 10, KILL_TRIES = 500, KILL_PAUSE_MICROSECONDS = 1000 };
 
 /* The next entry that is named by a number, or 0. */
 static GPid next_id(DIR *folder)
@@ -39,7 +41,7 @@ static void look_at_thread(DIR *threads, GPid thread, ol_session_look *look)
     char state = *field(status, "\nState:\t");
     if (state == 'Z')
         return;
-    look->asleep &= state == 'S';
+    look->asleep &= state == 'S' || state == 'T';
     look->n_threads++;
     look->switches += strtoull(field(status, "\nvoluntary_ctxt_switches:"), NULL, 10) +
                       strtoull(field(status, "\nnonvoluntary_ctxt_switches:"), NULL, 10);
@@ -85,6 +87,17 @@ static ol_session_look survey(GPid session, int signal_number)
 ol_session_look ol_session_look_at(GPid session)
 {
     return survey(session, 0);
+}
+
+bool ol_session_has_used(GPid session, ol_allowance allowance)
+{
+    ol_time waited = ol_real_now() - allowance.since;
+    if (waited < allowance.span)
+        return false;
+    ol_session_look look = survey(session, 0);
+    return look.cpu == 0 || look.cpu - allowance.cpu_since >= allowance.span ||
+           waited / MOST_STRETCH >= allowance.span ||
+           (look.asleep && ol_session_slept_through(look, survey(session, 0)));
 }
 
 void ol_session_kill(GPid session)

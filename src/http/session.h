@@ -21,6 +21,16 @@ static inline bool ol_session_slept_through(ol_session_look first, ol_session_lo
            first.switches == second.switches;
 }
 
+/* A timeout, and the readings of both clocks at its start. */
+typedef struct {
+    ol_time span;
+    ol_time since, cpu_since;
+} ol_allowance;
+
+/* Whether the time is up. While they are runnable and have had less than that of a processor, it
+ * is the machine that is late and not they, so it stretches, up to tenfold. */
+bool ol_session_has_used(GPid session, ol_allowance allowance);
+
 /* Kills them all, those that have moved to another process group too, and gives them a moment to
  * let go of their ports and files. */
 void ol_session_kill(GPid session);

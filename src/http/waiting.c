@@ -8,7 +8,6 @@
 #include "http/child_state.h"
 
 #include "http/clock.h"
-#include "http/session.h"
 
 #define SHORTEST_PAUSE (100 * OL_MICROSECOND)
 #define LONGEST_PAUSE (4 * OL_MILLISECOND)
@@ -36,24 +35,26 @@ void ol_child_stir(ol_child *child)
     child->conduct.spell_owed = child->conduct.eventful = true;
 }
 
-void ol_conduct_note_event(ol_conduct *conduct, const ol_event *event)
+bool ol_conduct_note_event(ol_conduct *conduct, const ol_event *event)
 {
     if (event->type == OL_EVENT(HEARTBEAT)) {
-        if (conduct->n_heartbeats < IDLE_HEARTBEATS && !conduct->restless) {
-            conduct->n_heartbeats++;
+        if (conduct->n_heartbeats == IDLE_HEARTBEATS)
+            return false;
+        conduct->n_heartbeats++;
+        if (!conduct->restless)
             stir(conduct);
-        }
-        return;
+        return true;
     }
     if (event->type == OL_EVENT(SUBSCRIBED)) {
         conduct->has_subscribed = true;
-        conduct->subscribe_by = 0;
+        conduct->subscribe = OL_SUBSCRIBE_NOT_AWAITED;
     }
     ol_debts_note_event(&conduct->debts, event);
     stir(conduct);
     conduct->n_heartbeats = 0;
     conduct->spell_owed = true;
     conduct->eventful |= !ol_event_is_routine(event);
+    return true;
 }
 
 static bool is_refusal(const ol_call *call)
@@ -89,9 +90,15 @@ static bool should_subscribe(const ol_child *child)
 static bool await_subscribe(ol_child *child)
 {
     ol_conduct *conduct = &child->conduct;
-    if (conduct->subscribe_by == 0)
-        conduct->subscribe_by = ol_time_after(ol_real_now(), child->config.timeout);
-    while (ol_real_now() < conduct->subscribe_by) {
+    GPid session = ol_process_session(child->process);
+    if (conduct->subscribe == OL_SUBSCRIBE_NOT_AWAITED) {
+        conduct->subscribe = OL_SUBSCRIBE_AWAITED;
+        conduct->to_subscribe =
+            (ol_allowance){child->config.timeout, ol_real_now(), ol_session_look_at(session).cpu};
+    }
+    while (conduct->subscribe == OL_SUBSCRIBE_AWAITED) {
+        if (ol_session_has_used(session, conduct->to_subscribe))
+            conduct->subscribe = OL_SUBSCRIBE_OVERDUE;
         if (ol_child_turn(child, LONGEST_PAUSE))
             return true;
     }
@@ -143,6 +150,13 @@ static void observe(vigil *watch)
     child->conduct.seen_idle |= watch->idle && unread == 0;
 }
 
+static bool has_timed_out(const vigil *watch)
+{
+    return ol_session_has_used(
+        ol_process_session(watch->child->process),
+        (ol_allowance){watch->child->config.timeout, watch->since, watch->cpu_since});
+}
+
 static ol_time patience(const ol_child *child)
 {
     return MAX(MIN(PATIENCE, child->config.timeout), child->config.settle);
@@ -154,7 +168,7 @@ static bool done_waiting_to_be_read(vigil *watch, ol_time waited)
     g_autoptr(GString) debts = g_string_new(NULL);
     if (!ol_child_write_debts(child, debts))
         return child->conduct.deaf = child->conduct.deaf || waited >= patience(child);
-    if (waited < child->config.timeout)
+    if (!has_timed_out(watch))
         return false;
     ol_world_halt(child->world, OL_HALT_FAILED,
                   "%s hangs: it has not read its events within the timeout of %s, and has left %s "
@@ -178,7 +192,7 @@ static bool done_waiting_for_dues(vigil *watch, ol_dues dues, ol_time waited)
     ol_child *child = watch->child;
     ol_conduct *conduct = &child->conduct;
     if (!watch->idle && !conduct->restless) {
-        if (waited < child->config.timeout)
+        if (!has_timed_out(watch))
             return false;
         conduct->restless = true;
     } else if (child->n_heard != watch->heard_before) {
@@ -205,8 +219,8 @@ static bool done_waiting_for_rest(vigil *watch, ol_time waited)
     if (conduct->restless)
         return waited >= config->settle;
     /* Processor time, unlike the clock, does not depend on what else the machine is doing. */
-    return conduct->restless = watch->cpu - watch->cpu_since >= BUSY_CPU ||
-                               waited >= config->timeout || watch->cpu == 0;
+    return conduct->restless =
+               watch->cpu - watch->cpu_since >= BUSY_CPU || watch->cpu == 0 || has_timed_out(watch);
 }
 
 static bool done_waiting(vigil *watch)
@@ -239,7 +253,8 @@ static void await_answers(ol_child *child)
             note_progress(&watch);
         }
         pause = traffic ? SHORTEST_PAUSE : MIN(2 * pause, LONGEST_PAUSE);
-        if (traffic && ol_real_now() < look_by)
+        bool is_early = traffic || ol_debts_due(&conduct->debts) == OL_DUE;
+        if (is_early && ol_real_now() < look_by)
             continue;
         observe(&watch);
         if (!is_in_play(child) || done_waiting(&watch))
@@ -303,7 +318,7 @@ bool ol_child_settle(void *self)
     uint64_t before = child->n_heard;
     if (is_in_play(child) && conduct->stirred)
         await_answers(child);
-    else
+    else if (ol_real_now() - child->last_served > OL_MILLISECOND)
         ol_child_serve(child, 0);
     /* Otherwise the spell is put off until what its calls bring has been answered too. */
     bool is_last = child->n_heard == before || child->config.always_settles;
