@@ -225,6 +225,7 @@ class Chart {
 
   #drawTimes(pen) {
     const tick = (x, time) => {
+      if (x > this.width - 50) return;
       this.#fill(pen, "faint", x, 5, 1, 12, 0.6);
       this.#label(pen, "faint", clock(time), x, 11, 90);
     };

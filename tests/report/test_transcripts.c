@@ -17,7 +17,7 @@ TEST(steps_are_headings_and_expectations_leave_no_mark)
 {
     const char *expected = "\n# offer\n"
                            "< OFFERS\n"
-                           "    o1 on s1 mem:64;cpus:1 hostname=h attributes=zone:a\n"
+                           "    o1 on s1 hostname=h mem:64;cpus:1 attributes=zone:a\n"
                            "\n# advance 90s\n"
                            "\n# call\n"
                            "@ 1m30s\n"
