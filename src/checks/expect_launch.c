@@ -14,19 +14,19 @@ typedef struct pairing {
     bool (*fits)(const struct pairing *p, size_t pattern, size_t item);
     const void *patterns;
     const ol_fact *accept;
-    size_t n_patterns, n_items;
+    size_t n;                     /* Of each. */
     size_t *item_of, *pattern_of; /* NONE while unpaired. */
+    size_t *wanted_by, *queue;    /* Room for one search. */
 } pairing;
 
 static bool pair_by_moving_others(pairing *p, size_t pattern)
 {
-    g_autofree size_t *wanted_by = g_new(size_t, p->n_items);
-    g_autofree size_t *queue = g_new(size_t, p->n_items + 1);
-    for (size_t item = 0; item < p->n_items; item++)
+    size_t *wanted_by = p->wanted_by, *queue = p->queue;
+    for (size_t item = 0; item < p->n; item++)
         wanted_by[item] = NONE;
     queue[0] = pattern;
     for (size_t head = 0, tail = 1; head < tail; head++) {
-        for (size_t item = 0; item < p->n_items; item++) {
+        for (size_t item = 0; item < p->n; item++) {
             if (wanted_by[item] != NONE || !p->fits(p, queue[head], item))
                 continue;
             wanted_by[item] = queue[head];
@@ -49,17 +49,14 @@ static bool pair_by_moving_others(pairing *p, size_t pattern)
  * the call, as long ones are, cost one try each. */
 static size_t pair_up(ol_arena *arena, pairing *p)
 {
-    p->item_of = OL_NEW_ARRAY(arena, size_t, p->n_patterns);
-    p->pattern_of = OL_NEW_ARRAY(arena, size_t, p->n_items);
-    for (size_t i = 0; i < MAX(p->n_patterns, p->n_items); i++) {
-        size_t partner = i < p->n_patterns && i < p->n_items && p->fits(p, i, i) ? i : NONE;
-        if (i < p->n_patterns)
-            p->item_of[i] = partner;
-        if (i < p->n_items)
-            p->pattern_of[i] = partner;
-    }
+    p->item_of = OL_NEW_ARRAY(arena, size_t, p->n);
+    p->pattern_of = OL_NEW_ARRAY(arena, size_t, p->n);
+    p->wanted_by = OL_NEW_ARRAY(arena, size_t, p->n);
+    p->queue = OL_NEW_ARRAY(arena, size_t, p->n + 1);
+    for (size_t i = 0; i < p->n; i++)
+        p->item_of[i] = p->pattern_of[i] = p->fits(p, i, i) ? i : NONE;
     size_t first_left = NONE, n_left = 0;
-    for (size_t i = 0; i < p->n_patterns && n_left < OL_MOST_LISTED; i++) {
+    for (size_t i = 0; i < p->n && n_left < OL_MOST_LISTED; i++) {
         if (p->item_of[i] == NONE && !pair_by_moving_others(p, i) && n_left++ == 0)
             first_left = i;
     }
@@ -74,7 +71,7 @@ static bool offer_fits(const pairing *p, size_t pattern, size_t item)
 bool ol_accept_names_exactly(const ol_fact *accept, const ol_pattern *offers, size_t n_offers)
 {
     g_autoptr(ol_arena) scratch = ol_arena_new();
-    pairing p = {offer_fits, offers, accept, n_offers, .n_items = accept->n_offers};
+    pairing p = {offer_fits, offers, accept, .n = n_offers};
     return n_offers == accept->n_offers && pair_up(scratch, &p) == NONE;
 }
 
@@ -148,7 +145,7 @@ static bool task_fits(const pairing *p, size_t pattern, size_t item)
 
 static pairing task_pairing(const ol_fact *accept, const ol_expectation *e)
 {
-    return (pairing){task_fits, e->tasks, accept, accept->n_tasks, .n_items = accept->n_tasks};
+    return (pairing){task_fits, e->tasks, accept, .n = accept->n_tasks};
 }
 
 bool ol_accept_has_tasks(const ol_fact *accept, const ol_expectation *expectation)
@@ -170,7 +167,7 @@ bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const 
 
     pairing p = task_pairing(accept, expectation);
     size_t pattern = pair_up(trial->arena, &p), nearest = 0, fewest = SIZE_MAX;
-    for (size_t item = 0; item < p.n_items; item++) {
+    for (size_t item = 0; item < p.n; item++) {
         size_t n = p.pattern_of[item] == NONE ? count_differences(&p, pattern, item) : SIZE_MAX;
         if (n < fewest) {
             fewest = n;

@@ -8,7 +8,6 @@
 /* One entry of `agents` or `add_agent`, whose agents are yet to be made. */
 typedef struct {
     ol_agent_specs *specs; /* That they go into. An entry's neighbours may share it. */
-    bool is_initial;
     const ol_node *entry;
     size_t count;
     const ol_agent_spec *made; /* The first of `count` alike, or all of those from a file. */
@@ -41,7 +40,7 @@ static void name_agent(ol_reader *r, const ol_node *entry, uint32_t n, ol_agent_
 /* Reports a count past the limit, even one that is too large to be read as a count. */
 static bool admit(ol_reader *r, const ol_node *at, double count)
 {
-    if (count * (double)r->times <= (double)(OL_MAX_AGENTS - r->n_agents))
+    if (count * (double)MAX(r->times, 1) <= (double)(OL_MAX_AGENTS - r->n_agents))
         return true;
     ol_read_error(r, at, "past the limit of %d million agents", OL_MAX_AGENTS / 1000000);
     r->past_limit = true;
@@ -66,6 +65,9 @@ static void read_described(ol_reader *r, ol_entry item, order *o)
     if (o->count > 1 && first->id && !is_numbered(id.node))
         ol_read_error(r, id.node, "id: %zu agents cannot share one; number them, as in \"%s{n}\"",
                       o->count, first->id);
+    else if (r->times > 1 && first->id)
+        ol_read_error(r, id.node,
+                      "id: cannot be given again in each turn of a 'repeat'; leave it out");
 }
 
 static void read_from_file(ol_reader *r, ol_entry item, order *o)
@@ -96,11 +98,11 @@ void ol_read_agents(ol_reader *r, ol_entry entry, ol_agent_specs *specs)
         admit(r, entry.node, (double)ol_entry_count(entry));
     for (size_t i = 0; i < ol_entry_count(entry) && !r->past_limit; i++) {
         ol_entry item = ol_entry_item(entry, i);
-        order o = {specs, specs == &r->scenario->agents, .entry = item.node};
+        order o = {specs, .entry = item.node};
         (is_from_file(&o) ? read_from_file : read_described)(r, item, &o);
         g_array_append_val(r->agent_orders, o);
         specs->n += o.count;
-        r->n_agents += o.count * r->times;
+        r->n_agents += o.count * MAX(r->times, 1);
     }
     r->agents_in_doubt |= r->n_errors != n_errors;
 }
@@ -139,14 +141,14 @@ static void make_agents(ol_reader *r, const order *o, ol_agent_spec *specs)
     }
 }
 
-/* Adds the agents' ids to `ids`, in which those of `agents` must be new. */
+/* Adds the agents' ids to `ids`, in which they must be new. */
 static void claim_ids(ol_reader *r, const order *o, const ol_agent_spec *specs, GHashTable *ids)
 {
     for (size_t i = 0; i < o->count; i++) {
         if (!specs[i].id) {
             r->agents_in_doubt = true; /* The master will choose one. */
-        } else if (!g_hash_table_add(ids, (void *)specs[i].id) && o->is_initial) {
-            ol_read_error(r, o->entry, "agents: the id '%s' is given twice", specs[i].id);
+        } else if (!g_hash_table_add(ids, (void *)specs[i].id)) {
+            ol_read_error(r, o->entry, "the agent id '%s' is given twice", specs[i].id);
             return;
         }
     }

@@ -42,9 +42,11 @@ static ol_comparison read_comparison(ol_reader *r, ol_entry entry, number_parser
     return comparison;
 }
 
+/* `executor: null` asks that there be none. */
 static ol_pattern read_pattern(ol_reader *r, ol_entry entry)
 {
-    return ol_pattern_compile(r->arena, ol_read_text(r, entry));
+    const char *text = ol_read_text(r, entry);
+    return ol_pattern_compile(r->arena, text && ol_node_is_null(entry.node) ? "" : text);
 }
 
 /* A misspelt agent would make `not_launched` and every count of 0 hold, so it is looked for. */

@@ -20,7 +20,7 @@ const char *ol_read_text(ol_reader *r, ol_entry entry)
 const char *ol_read_name(ol_reader *r, ol_entry entry)
 {
     const char *name = scalar(r, entry, "a name");
-    if (!name || *name)
+    if (!name || (*name && !ol_node_is_null(entry.node)))
         return name;
     ol_read_mismatch(r, entry, "a name");
     return NULL;

@@ -76,8 +76,8 @@ TEST(a_failure_shows_what_happened_and_the_reason)
 
 TEST(launched_lists_all_tasks_in_any_order)
 {
-    assert_holds(launch,
-                 "{launched: [{tasks: [db-1, {cpus: 1, mem: 0.5GB, disk: 0}]}, {tasks: '> 1'}]}");
+    assert_holds(launch, "{launched: [{tasks: [db-1, {executor: ~, cpus: 1, mem: 0.5GB, disk: "
+                         "0}]}, {tasks: '> 1'}]}");
     /* The first pattern fits both tasks, and must leave web-1 to the second. */
     assert_holds(launch, "{launched: {tasks: [{cpus: '>= 1'}, {name: 'web*'}]}}");
     assert_fails(launch, "{launched: {tasks: [{cpus: 1}]}}",
@@ -90,9 +90,10 @@ TEST(each_field_of_a_task_is_compared)
 {
     assert_holds(script, "{launched: {tasks: {id: t1, name: 'b?g', cpus: 3.3, attempt: 2,"
                          " executor: e1, command: 'sleep *', ports: []}}}");
-    static const char *const wrong[] = {"id: t2",     "name: bi",     "cpus: 3.301",   "mem: 1",
-                                        "disk: 1",    "gpus: '!= 0'", "ports: 1",      "ports: [1]",
-                                        "attempt: 0", "executor: e2", "command: sleep"};
+    static const char *const wrong[] = {"id: t2",       "name: bi",       "cpus: 3.301",
+                                        "mem: 1",       "disk: 1",        "gpus: '!= 0'",
+                                        "ports: 1",     "ports: [1]",     "attempt: 0",
+                                        "executor: e2", "executor: null", "command: sleep"};
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
         assert_fails(script, ol_arena_printf(arena, "{launched: {tasks: {%s}}}", wrong[i]),
                      "but task t1 has");

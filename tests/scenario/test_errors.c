@@ -56,7 +56,7 @@ TEST(mistakes_in_syntax)
     assert_told(FIRST_FIT "name: a\001\n",
                 "t.yaml:2:8: control characters are not allowed (U+0001)\n");
     assert_told("{[a]: 1}\n", "t.yaml:1:2: a key must be text, not a list or a map\n");
-    assert_told("name: a\nscheduler: first-fit\n",
+    assert_told("name:\u00a0a\nscheduler: first-fit\n",
                 "t.yaml:2:10: mapping values are not allowed in this context; the file has a "
                 "no-break space (U+00A0) where a plain space belongs\n");
     assert_told(FIRST_FIT "steps: [expect: {killed: “a”}]\n",
@@ -122,10 +122,16 @@ TEST(mistakes_in_keys)
 
 TEST(mistakes_in_agents)
 {
+    assert_told(SIMULATED "steps: [add_agent: {id: a1}]\n",
+                "t.yaml:3:20: the agent id 'a1' is given twice\n");
+    assert_told(SIMULATED
+                "steps: [repeat: {times: 2, steps: [add_agent: {id: b, hostname: null}]}]\n",
+                "t.yaml:3:52: id: cannot be given again in each turn of a 'repeat'; leave it out\n"
+                "t.yaml:3:65: hostname: expected a name, found 'null'\n");
     assert_told(FIRST_FIT "agents: [{id: a, count: 2}]\n",
                 "t.yaml:2:15: id: 2 agents cannot share one; number them, as in \"a{n}\"\n");
     assert_told(FIRST_FIT "agents: [{id: \"a{n}\", count: 2}, {id: a2}]\n",
-                "t.yaml:2:34: agents: the id 'a2' is given twice\n");
+                "t.yaml:2:34: the agent id 'a2' is given twice\n");
     assert_told(FIRST_FIT "agents: [{cpus: -1, mem: 8GX, ports: 9-1}]\n",
                 "t.yaml:2:17: cpus: -1 is negative\n"
                 "t.yaml:2:26: mem: '8GX' is not a size such as 512 (MB) or 8GB\n"
@@ -272,6 +278,9 @@ TEST(mistakes_in_expectations)
 
 TEST(past_the_limits)
 {
+    assert_told(FIRST_FIT
+                "agents: []\nsteps: [repeat: {times: 0, steps: [add_agent: {count: 2e9}]}]\n",
+                "t.yaml:3:55: past the limit of 1 million agents\n");
     assert_told(FIRST_FIT "agents: [{count: 1000001}]\n",
                 "t.yaml:2:18: past the limit of 1 million agents\n");
     assert_told(FIRST_FIT "agents: [{count: 1e30}]\n",
