@@ -10,10 +10,16 @@
 #define OL_OR_UNREAD(err) ((err) ? (err) : &(ol_error){""})
 
 /* The caller's scheduler, as the context of ol_guest_scheduler. */
-typedef struct {
+typedef struct ol_guest {
     ol_framework framework;
     void *context;
+    void (*before_call)(struct ol_guest *guest); /* May be NULL. */
 } ol_guest;
+
+static inline ol_guest ol_guest_of(const ol_framework *framework, void *context)
+{
+    return (ol_guest){.framework = framework ? *framework : (ol_framework){0}, .context = context};
+}
 
 /* Passes each hook on to a guest. Its `self` is the ol_mock. */
 extern const ol_scheduler ol_guest_scheduler;

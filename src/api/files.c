@@ -69,7 +69,7 @@ ol_outcome ol_run_file(const char *path, const ol_framework *framework, void *co
     GString *text = g_string_new(NULL);
     if (!check_arguments(path, flags, text))
         return conclude(OL_INVALID, text, report);
-    ol_guest guest = {framework ? *framework : (ol_framework){0}, context};
+    ol_guest guest = ol_guest_of(framework, context);
     ol_suite_options options = {
         .run.strict = flags & OL_RUN_STRICT,
         .run.scheduler = framework ? &ol_guest_scheduler : NULL,
@@ -108,7 +108,7 @@ ol_outcome ol_explore_file(const char *path, const ol_framework *framework, void
     GString *text = g_string_new(NULL);
     if (!check_arguments(path, flags, text))
         return conclude(OL_INVALID, text, report);
-    ol_guest guest = {framework ? *framework : (ol_framework){0}, context};
+    ol_guest guest = ol_guest_of(framework, context);
     ol_explore_options options = {
         .seed = seed,
         .runs = runs,

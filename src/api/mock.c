@@ -8,6 +8,7 @@
 enum { FAILOVER_SECONDS = 7 * 24 * 60 * 60 };
 
 struct ol_mock {
+    ol_guest *guest;
     const ol_framework *hooks;
     void *self;
     ol_driver *driver;
@@ -19,12 +20,19 @@ struct ol_mock {
 
 /* Calls */
 
+static bool may_call(ol_mock *mock)
+{
+    if (!mock->stopping && mock->guest->before_call)
+        mock->guest->before_call(mock->guest);
+    return !mock->stopping;
+}
+
 /* Ends the run if the message would not even have been sent by a real client. */
 static bool may_send(ol_mock *mock, const char *function, const ProtobufCMessageDescriptor *type,
                      const void *message)
 {
     ol_error err;
-    if (mock->stopping)
+    if (!may_call(mock))
         return false;
     if (ol_message_check(type, message, &err))
         return true;
@@ -87,13 +95,13 @@ void ol_mock_kill(ol_mock *mock, const char *task_id)
 
 void ol_mock_revive(ol_mock *mock)
 {
-    if (!mock->stopping)
+    if (may_call(mock))
         ol_driver_revive(mock->driver);
 }
 
 void ol_mock_suppress(ol_mock *mock)
 {
-    if (!mock->stopping)
+    if (may_call(mock))
         ol_driver_suppress(mock->driver);
 }
 
@@ -139,10 +147,11 @@ static void free_mock(ol_mock *mock)
 
 static void *on_start(ol_driver *driver, const ol_start *start, ol_error *err)
 {
-    const ol_guest *guest = start->context;
+    ol_guest *guest = start->context;
     ol_bytes stored = start->stored ? *start->stored : (ol_bytes){0};
     ol_mock *mock = g_new(ol_mock, 1);
     *mock = (ol_mock){
+        .guest = guest,
         .hooks = &guest->framework,
         .self = guest->context,
         .driver = driver,

@@ -80,6 +80,9 @@ TEST(a_test_may_make_the_calls_itself)
     ol_assert_step(lab, "expect: {calls: {suppress: 1, revive: 1}, killed: t}");
     assert_false(ol_lab_step(lab, "expect: {calls: {revive: 2}}", &err));
     assert_contains(err.message, "revive");
+    ol_mock_revive(mock);
+    ol_assert_step(lab, "advance: 1s");
+    ol_assert_step(lab, "expect: {calls: {suppress: 0, revive: 1}}");
     ol_assert_end(lab);
 }
 
