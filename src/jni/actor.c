@@ -37,9 +37,13 @@ struct ol_actor {
     int retry_ms;
 };
 
+/* Until the end of the block, or until `held` is cleared. */
+#define HOLD_LOCK(actor)                                                                           \
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&(actor)->lock)
+
 static ol_actor_status status_of(ol_actor *actor)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     return actor->status;
 }
 
@@ -158,7 +162,7 @@ static void send_queued(ol_actor *actor, ol_arena *arena, GBytes *packed)
 static void on_idle(void *context)
 {
     ol_actor *actor = context;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     if (!g_queue_is_empty(&actor->outbox) || !ol_client_is_idle(actor->client))
         return;
     actor->flushed = actor->status;
@@ -169,14 +173,14 @@ static void on_idle(void *context)
 
 static GBytes *next_queued(ol_actor *actor)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     return g_queue_peek_head(&actor->outbox);
 }
 
 /* A call stays in the outbox while it is being sent, so that on_idle never comes too early. */
 static void drop_queued(ol_actor *actor)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     g_bytes_unref(g_queue_pop_head(&actor->outbox));
 }
 
@@ -201,7 +205,7 @@ static void close_loop(ol_actor *actor)
     g_clear_pointer(&actor->ring, event_free);
     g_clear_pointer(&actor->retry, event_free);
     g_clear_pointer(&actor->base, event_base_free);
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     if (actor->doorbell >= 0)
         close(actor->doorbell);
     actor->doorbell = -1;
@@ -262,7 +266,7 @@ void ol_actor_free(ol_actor *actor)
 
 ol_actor_status ol_actor_start(ol_actor *actor)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     if (actor->status != OL_ACTOR_NOT_STARTED)
         return actor->status;
     ol_error err;
@@ -307,7 +311,7 @@ static void await_flush(ol_actor *actor)
 
 ol_actor_status ol_actor_stop(ol_actor *actor, bool failover)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     ol_actor_status before = actor->status;
     if (before != OL_ACTOR_RUNNING && before != OL_ACTOR_ABORTED)
         return before;
@@ -321,7 +325,7 @@ ol_actor_status ol_actor_stop(ol_actor *actor, bool failover)
 
 ol_actor_status ol_actor_abort(ol_actor *actor)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     if (actor->status == OL_ACTOR_RUNNING)
         change_status(actor, OL_ACTOR_ABORTED);
     return actor->status;
@@ -329,7 +333,7 @@ ol_actor_status ol_actor_abort(ol_actor *actor)
 
 ol_actor_status ol_actor_join(ol_actor *actor)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     while (actor->status == OL_ACTOR_RUNNING)
         g_cond_wait(&actor->changed, &actor->lock);
     await_flush(actor);
@@ -338,7 +342,7 @@ ol_actor_status ol_actor_join(ol_actor *actor)
 
 ol_actor_status ol_actor_send(ol_actor *actor, const ol_call *call)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&actor->lock);
+    HOLD_LOCK(actor);
     if (call && actor->status == OL_ACTOR_RUNNING)
         enqueue(actor, call);
     return actor->status;

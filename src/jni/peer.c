@@ -23,25 +23,15 @@ static jobject value_of(JNIEnv *env, jobject driver, jfieldID field)
     return field ? (*env)->GetObjectField(env, driver, field) : NULL;
 }
 
-/* Java's long is wide enough for a pointer everywhere, but may be wider. */
-typedef union {
-    jlong field;
-    ol_peer *peer;
-} handle;
-
 static ol_peer *load_peer(JNIEnv *env, jobject driver)
 {
     jfieldID field = field_of(env, driver, "__driver", "J");
-    return field ? (handle){(*env)->GetLongField(env, driver, field)}.peer : NULL;
+    return field ? (ol_peer *)(intptr_t)(*env)->GetLongField(env, driver, field) : NULL;
 }
 
 static void store_peer(JNIEnv *env, jobject driver, ol_peer *peer)
 {
-    handle stored = {0};
-    stored.peer = peer;
-    jfieldID field = field_of(env, driver, "__driver", "J");
-    if (field)
-        (*env)->SetLongField(env, driver, field, stored.field);
+    (*env)->SetLongField(env, driver, field_of(env, driver, "__driver", "J"), (intptr_t)peer);
 }
 
 ol_peer *ol_peer_of(JNIEnv *env, jobject driver)
@@ -90,6 +80,7 @@ OL_NATIVE(void, MesosSchedulerDriver_initialize, jobject driver)
     const ol_subscription *subscription = read_subscription(java, driver);
     const char *master = ol_java_read_string(
         java, value_of(env, driver, field_of(env, driver, "master", "Ljava/lang/String;")));
+    field_of(env, driver, "__driver", "J"); /* Throws now if there is nowhere to keep the peer. */
     jfieldID implicit = optional_field_of(env, driver, "implicitAcknowledgements", "Z");
     ol_callbacks *callbacks = ol_java_failed(java) ? NULL : ol_callbacks_new(java, driver);
     if (!callbacks)

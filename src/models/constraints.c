@@ -161,6 +161,18 @@ static const char *text_of(const ol_attribute *attribute)
     return attribute->text ? attribute->text->value : "";
 }
 
+/* Otherwise the reason would show two texts that look the same. */
+static const char *look_alike_hint(word_set values, const char *text)
+{
+    if (g_str_is_ascii(text))
+        return "";
+    g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+    g_autofree char *decomposed = g_utf8_normalize(text, -1, G_NORMALIZE_NFD);
+    bool alike = composed && !has_word(values, text) &&
+                 (has_word(values, composed) || has_word(values, decomposed));
+    return alike ? " (the same letters in another Unicode form, but bytes are compared)" : "";
+}
+
 static const char *first_lacking(word_set wanted, word_set present)
 {
     for (size_t i = 0; i < wanted.n; i++) {
@@ -199,8 +211,9 @@ static ol_constraint_outcome match_typed(const constraint *wanted, const ol_attr
     case OL_VALUE(TEXT):
         return has_word(wanted->values, text_of(attribute))
                    ? OL_CONSTRAINT_MET
-                   : explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s'", wanted->name,
-                             text_of(attribute));
+                   : explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s'%s", wanted->name,
+                             text_of(attribute),
+                             look_alike_hint(wanted->values, text_of(attribute)));
     case OL_VALUE(SET):
         return match_set(wanted, attribute->set, why);
     case OL_VALUE(SCALAR):
@@ -218,8 +231,9 @@ static ol_constraint_outcome match_subset(const constraint *wanted, const ol_att
     const char *lacking;
     if (strchr(text, ',')) {
         g_autofree char *copy = g_strdup(text);
-        g_autofree const char **words = g_new(const char *, count_pieces(text, ','));
+        const char **words = g_new(const char *, count_pieces(text, ','));
         lacking = first_lacking(wanted->values, comma_split(copy, words));
+        g_free(words);
     } else {
         lacking = first_lacking(wanted->values, (word_set){&text, 1});
     }
@@ -229,8 +243,8 @@ static ol_constraint_outcome match_subset(const constraint *wanted, const ol_att
         return explain(OL_CONSTRAINT_UNMET, wanted, why,
                        "%s is of type %s, and subset rules read only text", wanted->name,
                        OL_ENUM_NAME(value__type, attribute->type));
-    return explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s', which lacks '%s'", wanted->name,
-                   text, lacking);
+    return explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s', which lacks '%s'%s", wanted->name,
+                   text, lacking, look_alike_hint(wanted->values, text));
 }
 
 ol_constraint_outcome ol_constraints_try(const ol_constraints *constraints, size_t index,

@@ -6,11 +6,13 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 from itertools import zip_longest
 from pathlib import Path
+from shlex import quote
 
 from real_spark import JARS, OFFERLAB, ROOT, calls_of, compile_java, on_model, on_real_spark
 
@@ -39,11 +41,15 @@ def run_checked(main, classes):
     print(*(line for line in done.stdout.splitlines() if line.startswith("ok ")), sep="\n")
 
 
-def check_examples():
-    # A complaint ends the JVM if it is grave; check_driver looks for the milder ones.
-    env = dict(os.environ, JAVA_TOOL_OPTIONS="-Xcheck:jni")
-    if subprocess.run([OFFERLAB, "run", "--jobs", "1", ROOT / "examples/spark"], env=env).returncode:
-        raise SystemExit(1)
+def check_examples(folder):
+    # offerlab shows a framework's output only on failure, so a `java` of our own keeps it.
+    java, said = folder / "java", folder / "java.out"
+    java.write_text(f'#!/bin/sh\nexec {quote(shutil.which("java"))} -Xcheck:jni "$@" >>{quote(str(said))}\n')
+    java.chmod(0o755)
+    done = subprocess.run([OFFERLAB, "run", "--jobs", "1", ROOT / "examples/spark"],
+                          env=dict(os.environ, PATH=f"{folder}:{os.environ['PATH']}"))
+    if done.returncode != 0 or "WARNING" in said.read_text().upper():
+        raise SystemExit(said.read_text() or 1)
 
 
 def draw_conf(chance):
@@ -163,7 +169,7 @@ def main(parts):
             if part == "driver":
                 check_driver(folder)
             elif part == "examples":
-                check_examples()
+                check_examples(folder)
             else:
                 compare(int(part), folder)
 

@@ -12,9 +12,13 @@ static ol_test_run shell(ol_arena *arena, const char *command)
 
 TEST(an_offer_has_the_bytes_of_the_schema)
 {
-    ol_test_run run = shell(arena, "offerlab offer --id o --agent s --mem 1GB --to pb | od -An -tx1 | tr -d ' \\n'");
-    assert_string_equal(run.out, "0a030a016f" "12040a026631" "1a030a0173" "2205686f737473"
-                        "2a120a036d656d10001a09090000000000009040");
+    ol_test_run run = shell(
+        arena, "offerlab offer --id o --agent s --mem 1GB --to pb | od -An -tx1 | tr -d ' \\n'");
+    assert_string_equal(run.out, "0a030a016f"
+                                 "12040a026631"
+                                 "1a030a0173"
+                                 "2205686f737473"
+                                 "2a120a036d656d10001a09090000000000009040");
 }
 
 TEST(several_offers_are_numbered)
@@ -22,8 +26,10 @@ TEST(several_offers_are_numbered)
     ol_test_run run = shell(arena, OFFER "--count 2 --id x --hostname 'n{n}.test' --api v0");
     assert_exit(run, 0);
     assert_contains(run.out, "\n{\"id\":{\"value\":\"x-2\"},\"framework_id\":{\"value\":\"f1\"},"
-                    "\"slave_id\":{\"value\":\"s2\"},\"hostname\":\"n2.test\"");
-    assert_exit(shell(arena, OFFER "--to pb >one; (wc -c <one; cat one) >framed; " OFFER "--to recordio | cmp - framed"), 0);
+                             "\"slave_id\":{\"value\":\"s2\"},\"hostname\":\"n2.test\"");
+    assert_exit(shell(arena, OFFER "--to pb >one; (wc -c <one; cat one) >framed; " OFFER
+                                   "--to recordio | cmp - framed"),
+                0);
 }
 
 TEST(bad_flags_are_refused_with_the_cause)
@@ -45,7 +51,8 @@ TEST(bad_flags_are_refused_with_the_cause)
         {MATCH "--constraints a:b", "one file of offers"},
         {MATCH "--constraints a:b absent.json", "absent.json: "},
         {"echo | " MATCH "--constraints a:b -", "it is empty"},
-        {"(" RACKS "; echo '{\"id\": 7}') >o.json; " MATCH "--constraints a:b o.json", "o.json:4:8: "},
+        {"(" RACKS "; echo '{\"id\": 7}') >o.json; " MATCH "--constraints a:b o.json",
+         "o.json:4:8: "},
         {RACKS ">o.json; " MATCH "--constraints rack:high o.json",
          "o.json:1:1: offer o1: constraint rack:high makes Spark throw"},
     };
@@ -62,9 +69,12 @@ TEST(match_reads_lines_arrays_and_files_from_windows)
     static const char *const shapes[] = {"cat", "paste -sd, | sed 's/.*/[&]/'",
                                          "(printf '\\357\\273\\277'; sed 's/$/\\r/')"};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-        ol_test_run run = shell(arena, ol_arena_printf(arena, RACKS "| %s | " MATCH "--constraints rack:2 -", shapes[i]));
+        ol_test_run run =
+            shell(arena, ol_arena_printf(arena, RACKS "| %s | " MATCH "--constraints rack:2 -",
+                                         shapes[i]));
         assert_exit(run, 0);
-        assert_string_equal(run.out, "o1 on hosts1 does not fit\n"
+        assert_string_equal(run.out,
+                            "o1 on hosts1 does not fit\n"
                             "  constraint rack:2 is unmet: rack is 1, and must be at least 2\n"
                             "o2 on hosts2 fits\no3 on hosts3 fits\n2 of 3 offers fit\n");
     }
@@ -72,28 +82,42 @@ TEST(match_reads_lines_arrays_and_files_from_windows)
 
 TEST(match_lists_every_reason_and_fails_if_nothing_fits)
 {
-    ol_test_run run = shell(arena, OFFER "--attributes 'os:bsd;rack:1' | " MATCH
-                            "--constraints 'os:linux;rack:high;zone:' --format json -");
+    ol_test_run run =
+        shell(arena, OFFER "--attributes 'os:bsd;rack:1' | " MATCH
+                           "--constraints 'os:linux;rack:high;zone:' --format json -");
     assert_exit(run, 1);
     assert_string_equal(run.out,
-        "{\"offer\":\"o1\",\"matches\":false,\"reasons\":["
-        "{\"kind\":\"CONSTRAINT_MISMATCH\",\"message\":\"constraint os:linux is unmet: os is 'bsd'\"},"
-        "{\"kind\":\"MISSING_ATTRIBUTE\",\"message\":"
-        "\"constraint zone: is unmet: the offer has no attribute 'zone'\"}]}\n");
+                        "{\"offer\":\"o1\",\"matches\":false,\"reasons\":["
+                        "{\"kind\":\"CONSTRAINT_MISMATCH\",\"message\":\"constraint os:linux is "
+                        "unmet: os is 'bsd'\"},"
+                        "{\"kind\":\"MISSING_ATTRIBUTE\",\"message\":"
+                        "\"constraint zone: is unmet: the offer has no attribute 'zone'\"}]}\n");
+}
+
+TEST(match_tells_look_alike_texts_apart)
+{
+    ol_test_run run =
+        shell(arena, OFFER "--attributes zone:u\u0308 | " MATCH "--constraints zone:\u00fc -");
+    assert_exit(run, 1);
+    assert_contains(run.out, "in another Unicode form");
 }
 
 TEST(match_keeps_an_offer_from_acting_on_the_terminal)
 {
-    ol_test_run run = shell(arena, OFFER "--id \"$(printf '\\033[2J')\" | " MATCH "--constraints '' -");
+    ol_test_run run =
+        shell(arena, OFFER "--id \"$(printf '\\033[2J')\" | " MATCH "--constraints '' -");
     assert_contains(run.out, "\\x1b[2J on hosts1 fits");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(an_offer_has_the_bytes_of_the_schema), CASE(several_offers_are_numbered),
-        CASE(bad_flags_are_refused_with_the_cause), CASE(match_reads_lines_arrays_and_files_from_windows),
+        CASE(an_offer_has_the_bytes_of_the_schema),
+        CASE(several_offers_are_numbered),
+        CASE(bad_flags_are_refused_with_the_cause),
+        CASE(match_reads_lines_arrays_and_files_from_windows),
         CASE(match_lists_every_reason_and_fails_if_nothing_fits),
+        CASE(match_tells_look_alike_texts_apart),
         CASE(match_keeps_an_offer_from_acting_on_the_terminal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
