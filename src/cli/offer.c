@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* As typed; NULL if left out. */
 typedef struct {
@@ -40,7 +41,8 @@ static bool read_amount(const char *flag, const char *text, number_parser *parse
 static bool read_resources(ol_arena *arena, const offer_flags *flags, ol_resource_list *resources,
                            ol_error *err)
 {
-    ol_shorthand shorthand = {.has_mem = flags->mem, .has_cpus = flags->cpus, .has_disk = flags->disk};
+    ol_shorthand shorthand = {
+        .has_mem = flags->mem, .has_cpus = flags->cpus, .has_disk = flags->disk};
     if (!read_amount("mem", flags->mem, ol_parse_megabytes, &shorthand.mem, err) ||
         !read_amount("cpus", flags->cpus, ol_parse_number, &shorthand.cpus, err) ||
         !read_amount("disk", flags->disk, ol_parse_megabytes, &shorthand.disk, err) ||
@@ -84,6 +86,8 @@ static bool read_fixture(ol_arena *arena, fixture *wanted, ol_error *err)
         return ol_fail(err, "--count is past the limit of %d agents", OL_MAX_AGENTS);
     if (wanted->count > 1 && wanted->to == TO_PB)
         return ol_fail(err, "protobuf cannot mark where one offer ends: use --to recordio");
+    if (wanted->to != TO_JSON && isatty(STDOUT_FILENO))
+        return ol_fail(err, "--to %s writes binary; send it to a file or a pipe", flags->to);
     return read_resources(arena, flags, &wanted->resources, err);
 }
 
@@ -169,7 +173,10 @@ static bool adopt_texts(ol_arena *arena, const GOptionEntry *options, ol_error *
 int ol_cli_offer(int argc, char **argv)
 {
     offer_flags flags = {0};
-#define FLAG(name, value, help) {#name, 0, 0, G_OPTION_ARG_FILENAME, &flags.name, help, value}
+#define FLAG(name, value, help)                                                                    \
+    {                                                                                              \
+#name, 0, 0, G_OPTION_ARG_FILENAME, &flags.name, help, value                               \
+    }
     const GOptionEntry options[] = {
         FLAG(id, "ID", "The offer's id (default o{n})"),
         FLAG(agent, "ID", "The agent's id (default s{n})"),
@@ -188,9 +195,9 @@ int ol_cli_offer(int argc, char **argv)
         G_OPTION_ENTRY_NULL,
     };
 #undef FLAG
-    const ol_usage usage = {"", "Writes an offer to standard output, as a fixture for tests.",
-                            "offerlab offer --id o1 --agent s1 --mem 4GB --cpus 4 --to pb > o1.offer",
-                            options};
+    const ol_usage usage = {
+        "", "Writes an offer to standard output, as a fixture for tests.",
+        "offerlab offer --id o1 --agent s1 --mem 4GB --cpus 4 --to pb > o1.offer", options};
     if (!ol_cli_parse(&usage, &argc, &argv))
         return OL_EXIT_BAD_INPUT;
 
