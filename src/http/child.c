@@ -94,11 +94,14 @@ static void note_ending(ol_child *child)
     child->n_heard++;
     ol_http_server_turn(child->server, 0);
     bury(child);
-    if (!child->conduct.has_subscribed)
+    if (!child->conduct.has_subscribed) {
         ol_world_halt(child->world, OL_HALT_FAILED, "%s %s before it subscribed: it %s",
                       child->config.name, crashed ? "crashed" : "ended", child->ending);
-    else if (crashed)
-        ol_driver_crashed(child->driver, child->ending);
+    } else if (crashed) {
+        g_autofree char *how =
+            g_strdup_printf("%s crashed: it %s", child->config.name, child->ending);
+        ol_driver_crashed(child->driver, how);
+    }
 }
 
 static void put_off_keep_alive(ol_child *child)

@@ -72,6 +72,19 @@ void ol_conduct_note_call(ol_conduct *conduct, const ol_call *call)
     conduct->n_heartbeats = 0;
 }
 
+static void check_for_spinning(ol_child *child)
+{
+    ol_conduct *conduct = &child->conduct;
+    if (conduct->n_waits++ == 0)
+        conduct->first_wait = ol_real_now();
+    if (conduct->n_waits > SPINNING_WAITS &&
+        ol_real_now() - conduct->first_wait > child->config.timeout)
+        ol_world_halt(child->world, OL_HALT_FAILED,
+                      "%s is spinning: it has kept calling for the timeout of %s with no virtual "
+                      "time passing",
+                      child->config.name, ol_duration_text(child->config.timeout).text);
+}
+
 /* Waiting for a SUBSCRIBE */
 
 static bool is_in_play(const ol_child *child)
@@ -92,6 +105,7 @@ static bool await_subscribe(ol_child *child)
     ol_conduct *conduct = &child->conduct;
     GPid session = ol_process_session(child->process);
     if (conduct->subscribe == OL_SUBSCRIBE_NOT_AWAITED) {
+        check_for_spinning(child);
         conduct->subscribe = OL_SUBSCRIBE_AWAITED;
         conduct->to_subscribe =
             (ol_allowance){child->config.timeout, ol_real_now(), ol_session_look_at(session).cpu};
@@ -291,19 +305,6 @@ static void await_quiet(ol_child *child)
         await_answers(child);
     if (child->n_heard != before && ++child->conduct.n_spells >= CHATTY_SPELLS)
         child->conduct.chatty = true;
-}
-
-static void check_for_spinning(ol_child *child)
-{
-    ol_conduct *conduct = &child->conduct;
-    if (conduct->n_waits++ == 0)
-        conduct->first_wait = ol_real_now();
-    if (conduct->n_waits > SPINNING_WAITS &&
-        ol_real_now() - conduct->first_wait > child->config.timeout)
-        ol_world_halt(child->world, OL_HALT_FAILED,
-                      "%s is spinning: it has kept calling for the timeout of %s with no virtual "
-                      "time passing",
-                      child->config.name, ol_duration_text(child->config.timeout).text);
 }
 
 bool ol_child_settle(void *self)
