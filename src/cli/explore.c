@@ -29,7 +29,8 @@ static bool parse(explore_flags *flags, int *argc, char ***argv)
         {"runs", 0, 0, text, &flags->runs, "Stop after N runs (default: 1000; 200 of a command)",
          "N"},
         {"seed", 0, 0, text, &flags->seed, "Draw the runs from N (default: a new seed)", "N"},
-        {"jobs", 'j', 0, text, &flags->jobs, "Make N runs at once (default: one a processor)", "N"},
+        {"jobs", 'j', 0, text, &flags->jobs,
+         "Make N runs at once (default: one a processor; two of a command)", "N"},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &flags->strict, "Count broken advice as a finding",
          NULL},
         {"faults", 0, 0, text, &flags->faults,
@@ -70,7 +71,7 @@ static void show_progress(void *context, ol_explore_progress progress)
 static bool read_options(const explore_flags *flags, const char *path, ol_explore_options *options,
                          ol_error *err)
 {
-    uint64_t jobs = g_get_num_processors();
+    uint64_t jobs = 0;
     *options = (ol_explore_options){
         .seed = g_random_int() % 1000000,
         .strict = flags->strict,
@@ -113,12 +114,24 @@ static bool write_page(ol_arena *arena, const char *path, const ol_exploration *
     return ol_html_write_run(path, result->scenario, &run, timeline, note->str, err);
 }
 
+/* A run of a command is mostly spent waiting for it to stay quiet. */
+static unsigned usual_jobs(const ol_scenario *scenario)
+{
+    unsigned each = 1;
+    for (size_t i = 0; i < scenario->n_schedulers; i++)
+        if (scenario->schedulers[i].command)
+            each = 2;
+    return each * g_get_num_processors();
+}
+
 static int explore(ol_arena *arena, const ol_scenario *scenario, ol_explore_options options,
                    ol_exploration *result)
 {
     gint64 shown_at = g_get_monotonic_time();
     ol_error err;
     options.context = &shown_at;
+    if (options.jobs == 0)
+        options.jobs = usual_jobs(scenario);
     bool is_done = ol_explore(arena, scenario, &options, result, &err);
     if (options.progress)
         fputs("\r\x1b[K", stderr);

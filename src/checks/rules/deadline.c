@@ -5,7 +5,7 @@ void ol_deadline_init(ol_deadline *deadline, ol_watch *watch, ol_rule_id rule,
 {
     *deadline = (ol_deadline){.next = watch->deadlines,
                               .watch = watch,
-                              .rule = rule,
+                              .is_waived = watch->rules->kinds[rule] == OL_RULE_OFF,
                               .span = watch->rules->within[rule],
                               .passed = passed};
     watch->deadlines = deadline;
@@ -36,7 +36,7 @@ static void fire(ol_timer *timer, void *world)
 void ol_deadline_open(ol_deadline *deadline, ol_time since)
 {
     const ol_rules *rules = deadline->watch->rules;
-    if (rules->kinds[deadline->rule] == OL_RULE_OFF)
+    if (deadline->is_waived)
         return;
     deadline->is_open = true;
     deadline->since = since;

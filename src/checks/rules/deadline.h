@@ -12,9 +12,9 @@ struct ol_deadline {
     ol_timer timer;
     ol_deadline *next; /* Of the same watch. */
     ol_watch *watch;
-    ol_rule_id rule;
     ol_time since, span; /* The span is the rule's threshold, unless its owner changes it. */
     bool is_open;
+    bool is_waived;                        /* It never opens, as when its rule is off. */
     bool waits_for_retries;                /* After a lost message, it gets OL_RETRY_TIME. */
     void (*passed)(ol_deadline *deadline); /* It is closed by then. May look at the master. */
 };
@@ -22,7 +22,7 @@ struct ol_deadline {
 void ol_deadline_init(ol_deadline *deadline, ol_watch *watch, ol_rule_id rule,
                       void (*passed)(ol_deadline *deadline));
 
-/* Opens it, or moves it, to count from `since`. That of a rule that is off stays closed. */
+/* Opens it, or moves it, to count from `since`. */
 void ol_deadline_open(ol_deadline *deadline, ol_time since);
 
 /* OL_NEVER unless it is running. */

@@ -27,6 +27,16 @@ static void blame_call(ol_watch *watch, const ol_refusal *refusal)
              OL_ENUM_NAME(scheduler__call__type, type), refusal->message);
 }
 
+/* It could not know that the id was still taken, unless it has just been refused for that. */
+static bool is_excused(const launches *self, const char *task)
+{
+    ol_time *refused_at = g_hash_table_lookup(self->unfreed, OL_KEY(ol_key_of(task)));
+    if (!refused_at || *refused_at == ol_watch_now(self->watch))
+        return false;
+    *refused_at = ol_watch_now(self->watch);
+    return true;
+}
+
 static void read_refusal(const launches *self, const ol_refusal *refusal)
 {
     ol_watch *watch = self->watch;
@@ -38,8 +48,7 @@ static void read_refusal(const launches *self, const ol_refusal *refusal)
     else if (!task)
         ol_blame(watch, OL_VALID_LAUNCH, NULL, "the master dropped an operation: %s",
                  refusal->message);
-    else if (refusal->kind != OL_REFUSED_ID ||
-             !g_hash_table_contains(self->unfreed, OL_KEY(ol_key_of(task))))
+    else if (refusal->kind != OL_REFUSED_ID || !is_excused(self, task))
         ol_blame(watch, refusal->kind == OL_REFUSED_ID ? OL_UNIQUE_IDS : OL_VALID_LAUNCH, task,
                  "the master refused task %s: %s", task, refusal->message);
 }
@@ -50,8 +59,9 @@ static void read_record(void *state, const ol_record *record)
     if (record->kind == OL_RECORD_REFUSED)
         read_refusal(self, record->refusal);
     else if (record->fate != OL_FATE_DELIVERED && record->call->acknowledge)
-        g_hash_table_add(self->unfreed,
-                         OL_KEY(ol_key_of(OL_ID_TEXT(record->call->acknowledge->task_id))));
+        g_hash_table_insert(
+            self->unfreed, OL_KEY(ol_key_of(OL_ID_TEXT(record->call->acknowledge->task_id))),
+            ol_arena_copy(self->watch->arena, &(ol_time){OL_NEVER}, 1, sizeof(ol_time)));
 }
 
 const ol_checker ol_check_launches = {

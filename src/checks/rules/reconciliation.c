@@ -21,7 +21,7 @@ static void blame_none(ol_deadline *deadline)
 
 static void blame_question(ol_watch *watch, const ol_duty *duty)
 {
-    if (!watch->hidden_timers && (*duty->subject || watch->census.live->len > 0))
+    if (*duty->subject || watch->census.live->len > 0)
         ol_blame(watch, OL_RECONCILES, duty->subject,
                  "the reconcile%s%s at %s got no answer, and was not repeated",
                  *duty->subject ? " of task " : "", duty->subject,
@@ -31,8 +31,6 @@ static void blame_question(ol_watch *watch, const ol_duty *duty)
 static void blame_kill(ol_watch *watch, const ol_duty *duty)
 {
     const GArray *live = watch->census.live;
-    if (watch->hidden_timers)
-        return;
     for (guint i = 0; i < live->len && watch->breaches[OL_RECONCILES].n == 0; i++)
         if (g_array_index(live, ol_live_task, i).id == duty->key)
             ol_blame(watch, OL_RECONCILES, duty->subject,
@@ -55,6 +53,7 @@ static void *begin(ol_watch *watch)
 
 static void owe(ol_duties *duties, const char *task)
 {
+    duties->deadline.is_waived |= duties->deadline.watch->hidden_timers;
     ol_duties_add(duties, ol_key_of(task), task);
 }
 

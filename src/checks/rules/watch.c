@@ -24,8 +24,7 @@ void ol_watch_bind(ol_watch *watch, ol_driver *driver)
 
 bool ol_watch_is_informed(const ol_watch *watch)
 {
-    return g_hash_table_size(watch->misreported) == 0 &&
-           !(watch->hidden_timers && watch->retries_until > 0);
+    return g_hash_table_size(watch->misreported) == 0 && !watch->retries_unseen;
 }
 
 void ol_watch_keep_running(ol_watch *watch, ol_rule_id rule, ol_time span, ol_time at_most)
@@ -77,7 +76,10 @@ static void note_fault(ol_watch *watch, ol_time at)
 
 static void allow_retries(ol_watch *watch, ol_time from)
 {
-    watch->retries_until = MAX(watch->retries_until, ol_time_after(from, OL_RETRY_TIME));
+    if (watch->hidden_timers)
+        watch->retries_unseen = true;
+    else
+        watch->retries_until = MAX(watch->retries_until, ol_time_after(from, OL_RETRY_TIME));
 }
 
 static void note_loss(ol_watch *watch, ol_time at)

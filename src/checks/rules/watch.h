@@ -47,6 +47,7 @@ struct ol_watch {
     ol_time held_back;     /* The sum of the delays that events may yet suffer. */
     ol_time call_delay;    /* The longest that a call may suffer. */
     ol_time retries_until; /* Until then it may be repairing a loss. */
+    bool retries_unseen;   /* It may be doing so on hidden timers, so for ever. */
     size_t n_late_events;  /* That `held_back` allows for. */
     GHashTable
         *misreported; /* Tasks whose last update was lost or stale, and will not come again. */

@@ -184,6 +184,8 @@ static const ol_node *draw_message(const plan *run)
                                         "SUPPRESS",  "RECONCILE"};
     static const char *const events[] = {"UPDATE", "UPDATE",  "UPDATE",
                                          "OFFERS", "RESCIND", "FAILURE"};
+    if (habits_of(run)->kills && maybe(run, 15))
+        return with(run, NULL, "call", word(run, "KILL"));
     if (maybe(run, run->drawing.subject->hidden_timers ? 25 : 55))
         return with(run, NULL, "call", word(run, OL_DRAW_FROM(&run->drawing, calls)));
     return with(run, NULL, "event", word(run, OL_DRAW_FROM(&run->drawing, events)));
@@ -233,12 +235,12 @@ static const struct {
     [OL_FAULT_SILENCE] = {silence, UPSETS_TASKS},
 };
 
-/* `among` is not empty. */
+/* `among` is not empty. A lost message comes in so many kinds that it is drawn more often. */
 static ol_fault draw_fault(const plan *run, ol_fault_set among)
 {
     for (;;) {
         size_t fault = ol_draw_below(&run->drawing, OL_N_FAULTS);
-        if (among & 1u << fault)
+        if (among & 1u << fault && (fault == OL_FAULT_DROP || maybe(run, 50)))
             return (ol_fault)fault;
     }
 }

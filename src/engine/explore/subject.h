@@ -49,6 +49,7 @@ enum { OL_MOST_SAMPLES = 16 };
 typedef struct {
     const char *role; /* NULL for `*`. */
     ol_time failover_timeout;
+    bool kills;
     ol_sample_task tasks[OL_MOST_SAMPLES];
     size_t n_tasks;
 } ol_habits;

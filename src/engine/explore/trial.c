@@ -39,6 +39,7 @@ static void note_habits(const observer *self, ol_habits *habits, const ol_call *
         habits->role = g_strcmp0(role, "*") != 0 ? ol_arena_strdup(self->arena, role) : NULL;
         habits->failover_timeout = ol_time_from_seconds(info->failover_timeout);
     }
+    habits->kills |= call->type == OL_CALL(KILL);
     for (size_t i = 0; call->accept && i < call->accept->n_operations; i++) {
         const ol_operation *operation = call->accept->operations[i];
         if (operation->launch)

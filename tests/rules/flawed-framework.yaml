@@ -1,0 +1,9 @@
+# Passes whatever $FLAW is: each of the framework's bugs needs a fault to show it.
+scheduler:
+  command: [python3, -B, flawed_framework.py, "{master}", 3, "{tmp}/state.json"]
+golden: false
+agents:
+  - {id: "a{n}", count: 3, cpus: 4, mem: 8GB}
+steps:
+  - demand: {match: "web-*", instances: 3, cpus: 1, mem: 512}
+  - expect: {tasks: {running: 3}}

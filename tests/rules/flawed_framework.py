@@ -1,0 +1,71 @@
+"""The example framework, with the bug that $FLAW names planted in it."""
+
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "examples" / "python"))
+import framework  # noqa: E402
+
+Sound = framework.Framework
+
+
+class NeedsCpus(Sound):
+    def on_offers(self, event):
+        for offer in event["offers"]:
+            print({resource["name"]: resource for resource in offer["resources"]}["cpus"])
+        super().on_offers(event)
+
+
+class NeedsAgentId(Sound):
+    def reconcile(self):
+        self.call("RECONCILE", tasks=[{"task_id": ids["task_id"]} for ids in self.tasks.values()])
+        self.call("RECONCILE")
+
+    def on_update(self, update):
+        print("update from", update["status"]["agent_id"])
+        super().on_update(update)
+
+
+class KnowsFewStates(Sound):
+    STATES = ["TASK_STAGING", "TASK_STARTING", "TASK_RUNNING", "TASK_FAILED", "TASK_LOST"]
+
+    def on_update(self, update):
+        print("state number", self.STATES.index(update["status"]["state"]))
+        super().on_update(update)
+
+
+class SkipsDuplicates(Sound):
+    seen = set()
+
+    def on_subscribed(self, subscribed):
+        self.seen.clear()
+        super().on_subscribed(subscribed)
+
+    def on_update(self, update):
+        uuid = update["status"].get("uuid")
+        if uuid is None or uuid not in self.seen:
+            super().on_update(update)
+        self.seen.add(uuid)
+
+
+class NeverRevives(Sound):
+    def call(self, kind, **payload):
+        if kind != "REVIVE":
+            super().call(kind, **payload)
+
+
+class KeepsStrays(Sound):
+    def call(self, kind, **payload):
+        if kind != "KILL":
+            super().call(kind, **payload)
+
+
+class NeverReconciles(Sound):
+    def reconcile(self):
+        pass
+
+
+if __name__ == "__main__":
+    framework.Framework = globals()[os.environ.get("FLAW", "Sound")]
+    framework.main()
