@@ -254,6 +254,8 @@ ol_result ol_run_end(ol_run *run)
     if (!run->stopped)
         run_on(run);
     attach_output(run);
+    if (run->outside)
+        result.placeholders = ol_outside_placeholders(run->outside, run->arena);
 
     result.n_findings = run->findings->len;
     result.findings = ol_arena_adopt(run->arena, g_array_free(run->findings, false), g_free);

@@ -25,6 +25,7 @@ enum { FREE_STRIKES = 2, REASONS_SHOWN = 3 };
 typedef struct {
     ol_driver *driver;
     ol_ff_book book;
+    ol_arena *offer_arena; /* Emptied for each offer, since one event may bring a whole cluster. */
     /* Ends the ids of tasks launched after a restart, whose numbers may have been used by a life
      * that the stored bytes know nothing of. */
     char life[8];
@@ -199,7 +200,7 @@ static void forget_task(first_fit *model, ol_ff_task *task)
 
 static ol_task_info *place(first_fit *model, ol_ff_job *job, const ol_offer *offer, ol_pool *pool)
 {
-    ol_arena *arena = ol_driver_scratch(model->driver);
+    ol_arena *arena = model->offer_arena;
     const char *name, *id;
     do {
         name = ol_arena_printf(arena, "%s-%" PRIu64, job->name, ++job->n_launched);
@@ -233,8 +234,8 @@ static void decline(first_fit *model, const ol_offer *offer, const ol_pool *pool
 
 static void on_offer(first_fit *model, const ol_offer *offer)
 {
-    ol_arena *arena = ol_driver_scratch(model->driver);
-    ol_pool *pool = ol_pool_new(arena, OL_RESOURCES(offer), OL_POOL_EXACT);
+    ol_arena_reset(model->offer_arena);
+    ol_pool *pool = ol_pool_new(model->offer_arena, OL_RESOURCES(offer), OL_POOL_EXACT);
     g_autoptr(GPtrArray) tasks = g_ptr_array_new();
     for (const GList *link = model->ready.head; link;) {
         ol_ff_job *job = link->data;
@@ -354,6 +355,7 @@ static void stop(void *self)
     ol_timers_clear(&model->timers);
     g_hash_table_unref(model->rescinded);
     ol_ff_book_clear(&model->book);
+    ol_arena_free(model->offer_arena);
     g_free(model);
 }
 
@@ -377,6 +379,7 @@ static void *start(ol_driver *driver, const ol_start *start, ol_error *err)
 {
     first_fit *model = g_new0(first_fit, 1);
     model->driver = driver;
+    model->offer_arena = ol_arena_new();
     model->rescinded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ol_ff_book_init(&model->book);
     if (!start->stored)
