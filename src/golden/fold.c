@@ -4,7 +4,7 @@
 #include "golden/fold.h"
 
 #include "golden/digest.h"
-#include "golden/notation.h"
+#include "golden/values.h"
 #include "support/text.h"
 
 #include <inttypes.h>

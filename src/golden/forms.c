@@ -52,7 +52,7 @@ static bool hides_the_rest(G_GNUC_UNUSED const void *message, G_GNUC_UNUSED size
     return true;
 }
 
-#define TYPE(name) .type = &mesos__v1__##name##__descriptor
+#define TYPE(name) (&mesos__v1__##name##__descriptor)
 #define FIRST(type, field)                                                                         \
     {                                                                                              \
         offsetof(type, field), " "                                                                 \

@@ -1,6 +1,6 @@
 #include "golden/heading.h"
 
-#include "golden/notation.h"
+#include "golden/values.h"
 
 static void write_word(GString *out, const char *before, const char *word)
 {

@@ -55,6 +55,7 @@ typedef struct {
     bool whole;
     /* Of the older text: how far it has been shown, and what was passed on the way. */
     line shown, heading, counted;
+    bool has_hunk;
     size_t number;
 } writer;
 
@@ -92,16 +93,17 @@ static void write_context_after(writer *w, line limit)
 }
 
 /* Shows what leads up to the difference at `at`. */
-static void write_lead(writer *w, line text, line at)
+static void write_lead(writer *w, line at)
 {
-    if (w->shown)
+    if (w->has_hunk)
         write_context_after(w, at);
     for (; w->counted < at; w->counted = next(w->counted), w->number++) {
         if (g_str_has_prefix(w->counted, "# "))
             w->heading = w->counted;
     }
-    line start = back(w->shown ? w->shown : text, at, CONTEXT);
-    if (start != w->shown) {
+    line start = back(w->shown, at, CONTEXT);
+    if (start != w->shown || !w->has_hunk) {
+ w->has_hunk = true;
         g_string_append_printf(w->out, "@@ line %zu", w->number);
         if (w->heading)
             g_string_append_len(g_string_append(w->out, ", under "), w->heading,
@@ -113,7 +115,7 @@ static void write_lead(writer *w, line text, line at)
 
 gboolean ol_line_diff(GString *out, const char *before, const char *after, size_t most)
 {
-    writer w = {.out = out, .room = most, .whole = true, .counted = before, .number = 1};
+    writer w = {.out = out, .room = most, .whole = true, .shown = before, .counted = before, .number = 1};
     line a = before, b = after;
     while (*a || *b) {
         if (same(a, b)) {
@@ -125,12 +127,12 @@ gboolean ol_line_diff(GString *out, const char *before, const char *after, size_
             return FALSE;
         line removed = a, added = b;
         find_common_ground(&a, &b);
-        write_lead(&w, before, removed);
+        write_lead(&w, removed);
         write_lines(&w, '-', removed, a, added < b ? w.room / 2 : w.room);
         write_lines(&w, '+', added, b, w.room);
         w.shown = a;
     }
-    if (w.shown && w.room >= CONTEXT)
+    if (w.has_hunk && w.room >= CONTEXT)
         write_context_after(&w, a);
     return w.whole;
 }
