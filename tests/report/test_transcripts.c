@@ -125,7 +125,8 @@ TEST(what_a_framework_wrote_is_compared_by_meaning)
     const char *report = sh(p, 1, "HOSTS='a b c d x' offerlab run");
     assert_contains(report, "golden/t/call.call: the golden differs");
     assert_contains(report, "golden/t/state.json: the golden differs");
-    print_message("%s", report);
+    assert_contains(report,
+                    "\n    reconcile.tasks[<redacted>.<uuid-5>].agent_id.value: e -> x\n  golden");
 }
 
 int main(void)
