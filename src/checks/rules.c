@@ -15,19 +15,10 @@ static ol_watch *watch_at(ol_rules *rules, size_t index)
     return watch;
 }
 
-static ol_topics topic_of(const ol_record *record)
-{
-    if (record->kind == OL_RECORD_CALL)
-        return (unsigned)record->call->type < 24 ? UINT64_C(1) << record->call->type : 0;
-    if (record->kind == OL_RECORD_EVENT && record->fate != OL_FATE_DROPPED)
-        return (unsigned)record->event->type < 16 ? UINT64_C(1) << (24 + record->event->type) : 0;
-    return UINT64_C(1) << (40 + record->kind);
-}
-
 static void tell_all(ol_rules *rules, const ol_record *record)
 {
     for (guint i = 0; i < rules->watches->len; i++)
-        ol_watch_read(watch_at(rules, i), record, topic_of(record));
+        ol_watch_read(watch_at(rules, i), record);
 }
 
 /* Notes how long after the step a scheduler may first hear of it. */
@@ -58,9 +49,9 @@ static void read_step(ol_rules *rules, const ol_record *record)
         return;
     note_effects(rules, step, record->time);
     if (record->driver)
-        ol_watch_read(watch_at(rules, ol_driver_index(record->driver)), record, OL_ON(STEP));
+        ol_watch_read(watch_at(rules, ol_driver_index(record->driver)), record);
     else if (step->kind == OL_STEP_DEMAND)
-        ol_watch_read(watch_at(rules, 0), record, OL_ON(STEP));
+        ol_watch_read(watch_at(rules, 0), record);
     else
         tell_all(rules, record);
 }
@@ -91,8 +82,7 @@ static void read_record(void *context, const ol_record *record)
         /* fall through */
     default:
         if (record->driver)
-            ol_watch_read(watch_at(rules, ol_driver_index(record->driver)), record,
-                          topic_of(record));
+            ol_watch_read(watch_at(rules, ol_driver_index(record->driver)), record);
     }
 }
 
@@ -128,9 +118,12 @@ static void apply_settings(ol_rules *rules, const ol_scenario *scenario)
         rules->kinds[id] = rule.kind;
         rules->within[id] = rule.within;
     }
-    for (size_t i = 0; i < OL_N_CHECKERS; i++)
-        if (scenario->simulated || ol_checker_table[i]->judges_scripted)
-            rules->topics[i] = ol_checker_table[i]->topics;
+    for (size_t i = 0; i < OL_N_CHECKERS; i++) {
+        const ol_checker *checker = ol_checker_table[i];
+        ol_topics topics = scenario->simulated || checker->judges_scripted ? checker->topics : 0;
+        for (; topics != 0; topics &= topics - 1)
+            rules->listeners[__builtin_ctzll(topics)] |= 1u << i;
+    }
 }
 
 ol_rules *ol_rules_new(ol_world *world, const ol_scenario *scenario, const ol_rules_config *config)

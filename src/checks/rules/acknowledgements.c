@@ -31,7 +31,12 @@ static void *begin(ol_watch *watch)
 static ol_key key_of(const char *task, ProtobufCBinaryData uuid)
 {
     ol_key key = ol_key_of(task);
-    for (size_t i = 0; i < uuid.len; i++)
+    size_t i = 0;
+    for (uint32_t word; i + sizeof word <= uuid.len; i += sizeof word) {
+        memcpy(&word, uuid.data + i, sizeof word);
+        key = ol_key_add(key, word);
+    }
+    for (; i < uuid.len; i++)
         key = ol_key_add(key, uuid.data[i]);
     return key;
 }

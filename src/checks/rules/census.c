@@ -32,7 +32,7 @@ static ol_tally *find_or_add(ol_census *census, const char *match)
     ol_arena *arena = census->watch->arena;
     ol_tally *tally = OL_NEW(arena, ol_tally);
     tally->match = ol_arena_strdup(arena, match);
-    tally->pattern = ol_glob_compile(arena, match);
+    tally->pattern = strcmp(match + length, "*") == 0 ? NULL : ol_glob_compile(arena, match);
     tally->same_prefix = first;
     g_hash_table_insert(census->by_prefix, OL_KEY(prefix), tally);
     census->prefix_lengths |= UINT64_C(1) << length;
@@ -50,7 +50,7 @@ static ol_tally *count(ol_census *census, const char *name, int change)
         ol_tally *tally =
             lengths & 1 ? g_hash_table_lookup(census->by_prefix, OL_KEY(prefix)) : NULL;
         for (; tally; tally = tally->same_prefix) {
-            if (!g_pattern_spec_match_string(tally->pattern, name))
+            if (tally->pattern && !g_pattern_spec_match_string(tally->pattern, name))
                 continue;
             tally->n_live += (uint64_t)change;
             if (!best || strlen(tally->match) >= strlen(best->match))

@@ -19,7 +19,7 @@ typedef struct {
 /* The demand for the tasks that one glob matches, and how far it is met. */
 typedef struct ol_tally {
     const char *match;
-    GPatternSpec *pattern;
+    GPatternSpec *pattern; /* NULL if the prefix and a star are all of it. */
     struct ol_tally *same_prefix;
     uint64_t n_wanted;
     uint64_t n_live;

@@ -66,13 +66,24 @@ static void collect(ol_deadline *deadline)
 void ol_duties_init(ol_duties *duties, ol_watch *watch, ol_rule_id rule,
                     void (*overdue)(ol_watch *watch, const ol_duty *duty))
 {
-    *duties = (ol_duties){.by_key = ol_key_table(watch->arena), .overdue = overdue};
+    *duties = (ol_duties){.older = ol_key_table(watch->arena), .overdue = overdue};
     ol_deadline_init(&duties->deadline, watch, rule, collect);
 }
 
 ol_duty *ol_duties_find(const ol_duties *duties, ol_key key)
 {
-    return g_hash_table_lookup(duties->by_key, OL_KEY(key));
+    if (duties->newest && duties->newest->key == key)
+        return duties->newest;
+    return duties->count > (duties->newest != NULL)
+               ? g_hash_table_lookup(duties->older, OL_KEY(key))
+               : NULL;
+}
+
+static void file_newest(ol_duties *duties)
+{
+    if (duties->newest)
+        g_hash_table_insert(duties->older, OL_KEY(duties->newest->key), duties->newest);
+    duties->newest = NULL;
 }
 
 ol_duty *ol_duties_add(ol_duties *duties, ol_key key, const char *subject)
@@ -88,7 +99,9 @@ ol_duty *ol_duties_add(ol_duties *duties, ol_key key, const char *subject)
     duty->key = key;
     duty->since = ol_watch_now(watch);
     ol_copy_word(duty->subject, sizeof duty->subject, subject);
-    g_hash_table_insert(duties->by_key, OL_KEY(key), duty);
+    file_newest(duties);
+    duties->newest = duty;
+    duties->count++;
     g_queue_push_tail_link(&duties->queue, &duty->link);
     if (duties->queue.length == 1)
         follow_oldest(duties);
@@ -99,6 +112,7 @@ static void recycle(ol_duties *duties, ol_duty *duty)
 {
     if (duty->link.data)
         g_queue_unlink(&duties->queue, &duty->link);
+    duties->count--;
     duty->link.next = duties->spare;
     duties->spare = &duty->link;
 }
@@ -107,19 +121,24 @@ void ol_duties_end(ol_duties *duties, ol_duty *duty)
 {
     if (!duty)
         return;
-    g_hash_table_remove(duties->by_key, OL_KEY(duty->key));
+    if (duty == duties->newest)
+        duties->newest = NULL;
+    else
+        g_hash_table_remove(duties->older, OL_KEY(duty->key));
     recycle(duties, duty);
     follow_oldest(duties);
 }
 
-static gboolean waive_one(G_GNUC_UNUSED gpointer key, gpointer duty, gpointer duties)
+void ol_duties_waive_into(ol_duties *duties, GHashTable *keys, void *value)
 {
-    recycle(duties, duty);
-    return true;
-}
-
-void ol_duties_waive(ol_duties *duties)
-{
-    g_hash_table_foreach_remove(duties->by_key, waive_one, duties);
+    GHashTableIter all;
+    file_newest(duties);
+    g_hash_table_iter_init(&all, duties->older);
+    for (gpointer key, duty; g_hash_table_iter_next(&all, &key, &duty);) {
+        if (keys)
+            g_hash_table_insert(keys, key, value);
+        recycle(duties, duty);
+    }
+    g_hash_table_remove_all(duties->older);
     duties->deadline.is_open = false;
 }

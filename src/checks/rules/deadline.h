@@ -49,7 +49,10 @@ typedef struct {
 typedef struct {
     ol_deadline deadline; /* That of the oldest. */
     GQueue queue;
-    GHashTable *by_key; /* Overdue duties too. */
+    /* Most duties end before the next arises, so the newest is kept out of the table. */
+    ol_duty *newest;
+    GHashTable *older; /* By key; overdue ones too. */
+    size_t count;
     GList *spare;
     void (*overdue)(ol_watch *watch, const ol_duty *duty);
 } ol_duties;
@@ -62,11 +65,12 @@ ol_duty *ol_duties_add(ol_duties *duties, ol_key key, const char *subject);
 ol_duty *ol_duties_find(const ol_duties *duties, ol_key key);
 /* `duty` may be NULL. */
 void ol_duties_end(ol_duties *duties, ol_duty *duty);
-void ol_duties_waive(ol_duties *duties);
+/* Ends them all. Unless `keys` is NULL, it is given each key, with `value`. */
+void ol_duties_waive_into(ol_duties *duties, GHashTable *keys, void *value);
 
-static inline bool ol_duties_any(const ol_duties *duties)
+static inline void ol_duties_waive(ol_duties *duties)
 {
-    return g_hash_table_size(duties->by_key) > 0;
+    ol_duties_waive_into(duties, NULL, NULL);
 }
 
 #endif

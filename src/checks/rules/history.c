@@ -70,7 +70,7 @@ static bool is_routine(const ol_record *record)
     if (record->fate != OL_FATE_DELIVERED)
         return false;
     if (record->kind == OL_RECORD_CALL)
-        return record->call->type == OL_CALL(DECLINE) || record->call->type == OL_CALL(ACKNOWLEDGE);
+        return record->call->type == OL_CALL(DECLINE);
     if (record->kind != OL_RECORD_EVENT)
         return false;
     const ol_event *event = record->event;
@@ -80,6 +80,9 @@ static bool is_routine(const ol_record *record)
 
 void ol_history_add(ol_history *history, const ol_record *record)
 {
+    if (record->kind == OL_RECORD_CALL && record->call->acknowledge &&
+        record->fate == OL_FATE_DELIVERED)
+        return; /* They would be half of every history, and explain nothing. */
     struct ol_history_ring *ring = is_routine(record) ? &history->routine : &history->notable;
     ol_history_entry *entry = &ring->entries[ring->n_added++ % OL_HISTORY_LENGTH];
     entry->number = history->routine.n_added + history->notable.n_added;

@@ -182,12 +182,7 @@ static void read_rescind(const offers *self, const ol_record *record)
 static void void_all(const offers *self)
 {
     ol_watch *watch = self->watch;
-    death *end = new_death(self, false);
-    GHashTableIter held;
-    g_hash_table_iter_init(&held, watch->offers.by_key);
-    for (gpointer key; g_hash_table_iter_next(&held, &key, NULL);)
-        g_hash_table_insert(self->dead, key, end);
-    ol_duties_waive(&watch->offers);
+    ol_duties_waive_into(&watch->offers, self->dead, new_death(self, false));
     g_hash_table_remove_all(watch->stranded);
 }
 

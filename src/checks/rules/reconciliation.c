@@ -59,7 +59,7 @@ static void owe(ol_duties *duties, const char *task)
 
 static void settle(ol_duties *duties, const char *task)
 {
-    if (ol_duties_any(duties))
+    if (duties->count > 0)
         ol_duties_end(duties, ol_duties_find(duties, ol_key_of(task)));
 }
 

@@ -1,4 +1,5 @@
-/* revives-rarely. */
+/* revives-rarely. A framework may get a batch of updates before it answers any, so each start or
+ * end excuses one revive beside starting the count again. */
 #include "checks/rules/watch.h"
 
 enum { REVIVES_ALLOWED = 10 };
@@ -7,6 +8,8 @@ typedef struct {
     ol_watch *watch;
     ol_time times[REVIVES_ALLOWED]; /* Of the latest, in a ring. */
     size_t n_revives;               /* Since the last change. */
+    size_t n_excused;
+    ol_time changed_at;
 } revives;
 
 static void *begin(ol_watch *watch)
@@ -20,6 +23,10 @@ static void read_revive(revives *self, ol_time now)
 {
     ol_watch *watch = self->watch;
     ol_time window = watch->rules->within[OL_REVIVES_RARELY];
+    if (self->n_excused > 0 && now - self->changed_at < window) {
+        self->n_excused--;
+        return;
+    }
     ol_time *oldest = &self->times[self->n_revives % REVIVES_ALLOWED];
     if (self->n_revives++ >= REVIVES_ALLOWED && now - *oldest < window)
         ol_blame(watch, OL_REVIVES_RARELY, NULL,
@@ -47,10 +54,17 @@ static bool is_change(const ol_record *record)
 static void read_record(void *state, const ol_record *record)
 {
     revives *self = state;
-    if (record->kind == OL_RECORD_CALL)
+    if (record->kind == OL_RECORD_CALL) {
         read_revive(self, record->time);
-    else if (self->n_revives > 0 && is_change(record))
+    } else if (is_change(record)) {
+        if (record->time - self->changed_at >= OL_SECOND)
+            self->n_excused = 0;
+        self->n_excused += record->kind == OL_RECORD_EVENT && self->watch->scheduler->settle &&
+                           record->event->update &&
+                           record->event->update->status->state != OL_TASK(STARTING);
+        self->changed_at = record->time;
         self->n_revives = 0;
+    }
 }
 
 const ol_checker ol_check_revives = {

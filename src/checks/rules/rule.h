@@ -36,12 +36,16 @@ extern const ol_rule ol_rule_table[OL_N_RULES];
 /* The time allowed for what only a retry can repair. */
 #define OL_RETRY_TIME (10 * OL_MINUTE)
 
-/* A set of kinds of record. */
+/* A set of kinds of record: a bit for each type of call, each type of event, and each other kind.
+ */
 typedef uint64_t ol_topics;
 
+enum { OL_EVENT_TOPICS = 24, OL_OTHER_TOPICS = 40, OL_N_TOPICS = 64 };
+
 #define OL_ON_CALL(name) (UINT64_C(1) << OL_CALL(name))
-#define OL_ON_EVENT(name) (UINT64_C(1) << (24 + OL_EVENT(name))) /* One that is delivered. */
-#define OL_ON(name) (UINT64_C(1) << (40 + OL_RECORD_##name))
+#define OL_ON_EVENT(name)                                                                          \
+    (UINT64_C(1) << (OL_EVENT_TOPICS + OL_EVENT(name))) /* One that is delivered. */
+#define OL_ON(name) (UINT64_C(1) << (OL_OTHER_TOPICS + OL_RECORD_##name))
 #define OL_ON_LOST_EVENT OL_ON(EVENT)
 #define OL_ON_HANG_UP (OL_ON(CLOSED) | OL_ON(STOPPED) | OL_ON(CRASHED))
 /* Among several schedulers: the SETTLED of a moment in which some task ended. */

@@ -10,7 +10,7 @@ ol_watch *ol_watch_new(ol_rules *rules)
     watch->stranded = ol_key_table(watch->arena);
     ol_census_init(&watch->census, watch);
     for (size_t i = 0; i < OL_N_CHECKERS; i++)
-        if (rules->topics[i] != 0)
+        if (rules->scenario->simulated || ol_checker_table[i]->judges_scripted)
             watch->checkers[i] = ol_checker_table[i]->begin(watch);
     return watch;
 }
@@ -245,10 +245,22 @@ static void read_for_itself(ol_watch *watch, const ol_record *record)
     }
 }
 
-void ol_watch_read(ol_watch *watch, const ol_record *record, ol_topics topic)
+/* A type that is unknown is taken for 0, which is UNKNOWN. */
+static unsigned topic_of(const ol_record *record)
+{
+    if (record->kind == OL_RECORD_CALL)
+        return (unsigned)record->call->type < OL_EVENT_TOPICS ? record->call->type : 0;
+    if (record->kind != OL_RECORD_EVENT || record->fate == OL_FATE_DROPPED)
+        return OL_OTHER_TOPICS + record->kind;
+    unsigned type = record->event->type;
+    return OL_EVENT_TOPICS + (type < OL_OTHER_TOPICS - OL_EVENT_TOPICS ? type : 0);
+}
+
+void ol_watch_read(ol_watch *watch, const ol_record *record)
 {
     read_for_itself(watch, record);
-    for (size_t i = 0; i < OL_N_CHECKERS; i++)
-        if ((watch->rules->topics[i] & topic) != 0)
-            ol_checker_table[i]->read(watch->checkers[i], record);
+    for (uint32_t rest = watch->rules->listeners[topic_of(record)]; rest != 0; rest &= rest - 1) {
+        int i = __builtin_ctz(rest);
+        ol_checker_table[i]->read(watch->checkers[i], record);
+    }
 }

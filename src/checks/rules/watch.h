@@ -15,7 +15,7 @@ struct ol_rules {
     ol_rules_config config;
     ol_rule_kind kinds[OL_N_RULES];
     ol_time within[OL_N_RULES];
-    ol_topics topics[OL_N_CHECKERS]; /* None for a checker that does not run. */
+    uint32_t listeners[OL_N_TOPICS]; /* A bit for each checker that wants the topic. */
     GPtrArray *watches;              /* By driver index. */
     GArray *task_slots;              /* By serial: a live task's place in its census, from 1. */
     uint64_t step;                   /* That is being performed. */
@@ -69,7 +69,7 @@ struct ol_watch {
 
 ol_watch *ol_watch_new(ol_rules *rules);
 void ol_watch_bind(ol_watch *watch, ol_driver *driver);
-void ol_watch_read(ol_watch *watch, const ol_record *record, ol_topics topic);
+void ol_watch_read(ol_watch *watch, const ol_record *record);
 
 static inline ol_time ol_watch_now(const ol_watch *watch)
 {

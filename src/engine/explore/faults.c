@@ -335,7 +335,7 @@ const ol_node *ol_draw_run(const ol_subject *subject, ol_arena *arena, uint64_t 
                              (guint32)(number >> 32)};
     g_autoptr(GRand) chance = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    plan run = {.drawing = {subject, arena, chance},
+    plan run = {.drawing = {.subject = subject, .arena = arena, .chance = chance},
                 .tree = subject->plain,
                 .steps = steps,
                 .open_place = SIZE_MAX,
