@@ -72,6 +72,7 @@ void ol_conduct_note_call(ol_conduct *conduct, const ol_call *call)
     conduct->n_heartbeats = 0;
 }
 
+/* The world notices a loop that runs through the allocator; this is for any other. */
 static void check_for_spinning(ol_child *child)
 {
     ol_conduct *conduct = &child->conduct;
@@ -136,7 +137,7 @@ typedef struct {
     ol_time since, cpu_since; /* The second is negative until it has been looked up. */
     uint64_t n_paid;
     size_t unread;
-    bool idle, nudged;
+    bool idle, timed_out, nudged;
     ol_time cpu;
 } vigil;
 
@@ -144,6 +145,7 @@ static void note_progress(vigil *watch)
 {
     watch->since = ol_real_now();
     watch->cpu_since = -1;
+    watch->timed_out = false;
 }
 
 /* Serving between the two looks wakes it if it is waiting for us, to read its output for one. */
@@ -151,6 +153,8 @@ static void observe(vigil *watch)
 {
     ol_child *child = watch->child;
     GPid session = ol_process_session(child->process);
+    ol_allowance allowance = {child->config.timeout, watch->since, watch->cpu_since};
+    watch->timed_out = watch->cpu_since >= 0 && ol_session_has_used(session, allowance);
     ol_session_look first = ol_session_look_at(session);
     size_t unread = ol_http_server_unread(child->server);
     if (unread < watch->unread)
@@ -161,14 +165,9 @@ static void observe(vigil *watch)
         watch->cpu_since = first.cpu;
     watch->idle = first.asleep && !ol_child_serve(child, 0) &&
                   ol_session_slept_through(first, ol_session_look_at(session));
+    if (first.asleep && !watch->idle)
+        watch->timed_out = false; /* It was only waiting for us. */
     child->conduct.seen_idle |= watch->idle && unread == 0;
-}
-
-static bool has_timed_out(const vigil *watch)
-{
-    return ol_session_has_used(
-        ol_process_session(watch->child->process),
-        (ol_allowance){watch->child->config.timeout, watch->since, watch->cpu_since});
 }
 
 static ol_time patience(const ol_child *child)
@@ -180,9 +179,11 @@ static bool done_waiting_to_be_read(vigil *watch, ol_time waited)
 {
     ol_child *child = watch->child;
     g_autoptr(GString) debts = g_string_new(NULL);
-    if (!ol_child_write_debts(child, debts))
-        return child->conduct.deaf = child->conduct.deaf || waited >= patience(child);
-    if (!has_timed_out(watch))
+    if (!ol_child_write_debts(child, debts)) {
+        child->conduct.deaf |= watch->timed_out || (watch->idle && waited >= patience(child));
+        return child->conduct.deaf;
+    }
+    if (!watch->timed_out)
         return false;
     ol_world_halt(child->world, OL_HALT_FAILED,
                   "%s hangs: it has not read its events within the timeout of %s, and has left %s "
@@ -192,13 +193,11 @@ static bool done_waiting_to_be_read(vigil *watch, ol_time waited)
 }
 
 /* One that ignores an offer and one that hangs on it look alike, until they are sent more. */
-static bool nudge(vigil *watch)
+static void nudge(vigil *watch)
 {
-    if (watch->child->config.real_clock)
-        return false; /* It may be timing a silence. */
     ol_roster_keep_alive(watch->child->api.roster);
     note_progress(watch);
-    return watch->nudged = true;
+    watch->nudged = true;
 }
 
 static bool done_waiting_for_dues(vigil *watch, ol_dues dues, ol_time waited)
@@ -206,18 +205,22 @@ static bool done_waiting_for_dues(vigil *watch, ol_dues dues, ol_time waited)
     ol_child *child = watch->child;
     ol_conduct *conduct = &child->conduct;
     if (!watch->idle && !conduct->restless) {
-        if (!has_timed_out(watch))
+        if (!watch->timed_out)
             return false;
         conduct->restless = true;
     } else if (child->n_heard != watch->heard_before) {
         /* It may be waiting for what its calls bring; we will be back for the rest. */
-        return conduct->stirred = waited >= child->config.settle;
+        conduct->stirred = true;
+        return waited >= child->config.settle;
     } else if (!watch->nudged &&
                waited < MIN(patience(child), dues == OL_DUE ? OL_NEVER : 2 * conduct->slowest)) {
         return false;
     }
-    if (dues == OL_DUE && !watch->nudged && nudge(watch))
+    /* On a real clock it may be timing a silence, which a nudge would break. */
+    if (dues == OL_DUE && !watch->nudged && !child->config.real_clock) {
+        nudge(watch);
         return false;
+    }
     ol_debts_give_up(&conduct->debts);
     return true;
 }
@@ -233,8 +236,9 @@ static bool done_waiting_for_rest(vigil *watch, ol_time waited)
     if (conduct->restless)
         return waited >= config->settle;
     /* Processor time, unlike the clock, does not depend on what else the machine is doing. */
-    return conduct->restless =
-               watch->cpu - watch->cpu_since >= BUSY_CPU || watch->cpu == 0 || has_timed_out(watch);
+    conduct->restless =
+        watch->cpu - watch->cpu_since >= BUSY_CPU || watch->cpu == 0 || watch->timed_out;
+    return conduct->restless;
 }
 
 static bool done_waiting(vigil *watch)

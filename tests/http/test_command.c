@@ -49,6 +49,8 @@ TEST(each_way_of_failing_has_its_own_message)
         {"command: [python3, moody.py, crashes]", FAIL_IT, 1, "stays-alive", "| KeyError"},
         {"command: [python3, moody.py, hangs], timeout: 3s", "", 1, "f1 hangs",
          "| waiting for a lock"},
+        {"command: [python3, moody.py], timeout: 3s", "{exec: [sleep, 600]}", 1,
+         "'sleep' did not end", "3s"},
         {"command: [python3, moody.py]", "{exec: [sh, -c, 'echo no >&2; exit 7']}", 1,
          "'sh' exited with status 7", "| no"},
     };
