@@ -98,6 +98,16 @@ TEST(like_matches_the_whole_of_the_first_attribute_so_called)
     }
 }
 
+TEST(a_regex_that_backtracks_is_given_up_and_the_reason_says_so)
+{
+    const char *told = tell_passing(
+        arena, MYRIAD,
+        "steps:\n"
+        "- submit: {profile: small, constraint: 'hostname LIKE (a+)+'}\n"
+        "- offer: {id: o1, agent: s1, hostname: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab, " BIG "}\n");
+    assert_contains(told, "is past the limit on backtracking");
+}
+
 TEST(reserved_offers_and_resources_are_used_first)
 {
     const char *told = tell_passing(
@@ -368,6 +378,7 @@ int main(void)
         CASE(a_node_manager_takes_its_profile_process_ports_and_executor),
         CASE(each_check_of_an_offer_gives_its_reason),
         CASE(like_matches_the_whole_of_the_first_attribute_so_called),
+        CASE(a_regex_that_backtracks_is_given_up_and_the_reason_says_so),
         CASE(reserved_offers_and_resources_are_used_first),
         CASE(a_task_that_does_not_fit_holds_up_no_other),
         CASE(statuses_move_tasks_between_the_sets),

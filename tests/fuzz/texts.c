@@ -123,13 +123,14 @@ static void check_myriad(ol_arena *arena, const char *text, const ol_offer *offe
     ol_error err;
     const ol_like *like = ol_like_parse(arena, text, &err);
     if (like)
-        ol_like_matches(like, offer->hostname, OL_ATTRIBUTES(offer));
+        ol_like_match(like, offer->hostname, OL_ATTRIBUTES(offer));
 
     /* Quoted, any text matches itself and nothing longer. */
     g_autofree char *quoted = g_regex_escape_string(text, -1);
     like = ol_like_new(arena, "HOSTNAME", quoted, &err);
-    require(like && ol_like_matches(like, text, OL_ATTRIBUTES(offer)) &&
-                !ol_like_matches(like, ol_arena_printf(arena, "%s\n", text), OL_ATTRIBUTES(offer)),
+    const char *longer = ol_arena_printf(arena, "%s\n", text);
+    require(like && ol_like_match(like, text, OL_ATTRIBUTES(offer)) == OL_LIKE_MATCH &&
+                ol_like_match(like, longer, OL_ATTRIBUTES(offer)) == OL_LIKE_MISMATCH,
             "LIKE does not match the whole value");
 }
 

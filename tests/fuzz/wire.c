@@ -22,6 +22,16 @@ static const void *through_json(ol_arena *arena, const ProtobufCMessage *message
     return again;
 }
 
+/* For a message without unknown fields, which protobuf-c treats otherwise than proto2 does. */
+static void check_against_protobuf_c(ol_arena *arena, const ProtobufCMessage *message)
+{
+    ol_bytes packed = ol_message_pack(arena, message);
+    ProtobufCMessage *theirs =
+        protobuf_c_message_unpack(message->descriptor, NULL, packed.length, packed.data);
+    require(theirs && ol_message_equal(message, theirs), "protobuf-c reads the bytes otherwise");
+    protobuf_c_message_free_unpacked(theirs, NULL);
+}
+
 static void check_message(ol_arena *arena, const ProtobufCMessage *message)
 {
     require(protobuf_c_message_check(message), "a required field is missing");
@@ -33,15 +43,11 @@ static void check_message(ol_arena *arena, const ProtobufCMessage *message)
     require(unpacked, "packed bytes do not unpack: %s", err.message);
     require(ol_message_equal(message, unpacked), "packing and unpacking changes the message");
 
-    ProtobufCMessage *theirs =
-        protobuf_c_message_unpack(message->descriptor, NULL, packed.length, packed.data);
-    require(theirs && ol_message_equal(message, theirs), "protobuf-c reads the bytes otherwise");
-    protobuf_c_message_free_unpacked(theirs, NULL);
-
     for (ol_dialect dialect = OL_DIALECT_FILE; dialect <= OL_DIALECT_HTTP; dialect++) {
         /* The first pass may mend text that is not UTF-8. */
         const char *first, *second;
         const void *mended = through_json(arena, message, dialect, &first);
+        check_against_protobuf_c(arena, mended);
         through_json(arena, through_json(arena, mended, dialect, &first), dialect, &second);
         require_same(first, second, "the JSON changes when read and written");
     }

@@ -135,8 +135,8 @@ static bool qualifies(const ol_myriad *myriad, const ol_myriad_task *task, const
         known && known->offered_at > task->launched_at
             ? ol_myriad_unpack(arena, &mesos__v1__offer__descriptor, known->offer)
             : NULL;
-    return ol_like_matches(like, task->hostname,
-                           offer ? OL_ATTRIBUTES(offer) : (ol_attribute_list){0});
+    ol_attribute_list attributes = offer ? OL_ATTRIBUTES(offer) : (ol_attribute_list){0};
+    return ol_like_match(like, task->hostname, attributes) == OL_LIKE_MATCH;
 }
 
 /* Without YARN no active node manager is busier than another, so the newest go first. */

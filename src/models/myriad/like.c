@@ -4,12 +4,15 @@
 
 #include <string.h>
 
+enum { MAX_STEPS = 100000 }; /* Of one match. */
+
 const ol_like *ol_like_new(ol_arena *arena, const char *attribute, const char *regex, ol_error *err)
 {
     /* By itself first, since "a)(b" would be good within brackets. \E ends an open \Q. */
     g_autoptr(GError) cause = NULL;
     g_autoptr(GRegex) alone = g_regex_new(regex, 0, 0, &cause);
-    g_autofree char *anchored = g_strdup_printf("\\A(?:%s\\E)\\z", regex);
+    g_autofree char *anchored =
+        g_strdup_printf("(*LIMIT_MATCH=%d)\\A(?:%s\\E)\\z", MAX_STEPS, regex);
     GRegex *whole = alone ? g_regex_new(anchored, 0, 0, &cause) : NULL;
     if (!whole) {
         const char *detail = g_strrstr(cause->message, ": ");
@@ -43,12 +46,17 @@ char *ol_fold_case(const char *text)
                                                                     : g_utf8_casefold(text, -1);
 }
 
-static bool matches(const ol_like *like, const char *value)
+static ol_like_outcome matches(const ol_like *like, const char *value)
 {
-    return g_utf8_validate(value, -1, NULL) && g_regex_match(like->whole, value, 0, NULL);
+    g_autoptr(GError) cause = NULL;
+    if (g_utf8_validate(value, -1, NULL) &&
+        g_regex_match_full(like->whole, value, -1, 0, 0, NULL, &cause))
+        return OL_LIKE_MATCH;
+    return cause ? OL_LIKE_PAST_LIMIT : OL_LIKE_MISMATCH;
 }
 
-bool ol_like_matches(const ol_like *like, const char *hostname, ol_attribute_list attributes)
+ol_like_outcome ol_like_match(const ol_like *like, const char *hostname,
+                              ol_attribute_list attributes)
 {
     g_autofree char *wanted = ol_fold_case(like->attribute);
     if (strcmp(wanted, "hostname") == 0)
@@ -61,9 +69,10 @@ bool ol_like_matches(const ol_like *like, const char *hostname, ol_attribute_lis
             continue;
         if (attribute->type == OL_VALUE(TEXT))
             return matches(like, attribute->text ? attribute->text->value : "");
-        double number = attribute->scalar ? attribute->scalar->value : 0;
-        return attribute->type == OL_VALUE(SCALAR) &&
-               matches(like, ol_java_double_text(number).text);
+        if (attribute->type != OL_VALUE(SCALAR))
+            break;
+        return matches(like,
+                       ol_java_double_text(attribute->scalar ? attribute->scalar->value : 0).text);
     }
-    return false;
+    return OL_LIKE_MISMATCH;
 }

@@ -15,7 +15,15 @@ const ol_like *ol_like_new(ol_arena *arena, const char *attribute, const char *r
                            ol_error *err);
 
 bool ol_like_equal(const ol_like *a, const ol_like *b);
-bool ol_like_matches(const ol_like *like, const char *hostname, ol_attribute_list attributes);
+
+typedef enum {
+    OL_LIKE_MATCH,
+    OL_LIKE_MISMATCH,
+    OL_LIKE_PAST_LIMIT, /* The regex backtracked too long to say. */
+} ol_like_outcome;
+
+ol_like_outcome ol_like_match(const ol_like *like, const char *hostname,
+                              ol_attribute_list attributes);
 
 /* The same for all texts that differ only in case. The caller frees it. */
 char *ol_fold_case(const char *text);

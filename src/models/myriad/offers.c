@@ -94,9 +94,12 @@ static const char *objection(const ol_myriad *myriad, ol_arena *arena, const sup
     const char *lack = shortfall(arena, s, kind->cpus, kind->mem, "");
     if (lack || (lack = port_shortfall(arena, s, kind)))
         return lack;
-    if (kind->like && !ol_like_matches(kind->like, hostname, OL_ATTRIBUTES(s->offer)))
-        return ol_arena_printf(arena, "the constraint '%s LIKE %s' does not match",
-                               kind->like->attribute, kind->like->regex);
+    ol_like_outcome outcome =
+        kind->like ? ol_like_match(kind->like, hostname, OL_ATTRIBUTES(s->offer)) : OL_LIKE_MATCH;
+    if (outcome != OL_LIKE_MATCH)
+        return ol_arena_printf(
+            arena, "the constraint '%s LIKE %s' %s", kind->like->attribute, kind->like->regex,
+            outcome == OL_LIKE_MISMATCH ? "does not match" : "is past the limit on backtracking");
 
     /* The pool's thousandths decide here, so that 4.2 and 0.2 fit in 4.4. */
     double cpus = ol_fixed_value(ol_fixed(kind->cpus + executor_cpus));

@@ -141,6 +141,17 @@ static const char *text_at(const cJSON *object, const char *key)
     return cJSON_GetStringValue(ol_codec_member(object, key));
 }
 
+/* The profile as it would be written, so that 1024 and 1024.0 make one kind. */
+static cJSON *respell(ol_arena *arena, const cJSON *profile, ol_error *err)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    ol_codec codec = {.arena = arena};
+    if (ol_gson_write(&codec, text, profile, ol_myriad_0_4.profile))
+        return ol_json_parse_with_nul(arena, text->str, NULL, err);
+    *err = codec.error;
+    return NULL;
+}
+
 /* A task of 2015 is a node manager, whose process and ports come from the configuration. */
 static ol_myriad_kind *read_kind(ol_myriad *myriad, ol_arena *arena, const cJSON *json,
                                  const ol_myriad_layout *layout, ol_error *err)
@@ -148,10 +159,16 @@ static ol_myriad_kind *read_kind(ol_myriad *myriad, ol_arena *arena, const cJSON
     cJSON *profile = known_members(ol_codec_member(json, "profile"), layout->profile);
     if (layout == &ol_myriad_2015 && !cJSON_IsNull(profile))
         profile = ol_myriad_node_manager_profile(myriad->conf, profile);
+    ol_json_adopt(arena, profile);
+    if (!cJSON_IsNull(profile))
+        profile = respell(arena, profile, err);
+    if (!profile)
+        return NULL;
+    const cJSON *constraint =
+        ol_json_adopt(arena, copy_or_null(ol_codec_member(json, "constraint")));
     const char *prefix = text_at(json, "task_prefix");
-    return ol_myriad_kind_for(
-        myriad, prefix ? prefix : OL_MYRIAD_NODE_MANAGER, ol_json_adopt(arena, profile),
-        ol_json_adopt(arena, copy_or_null(ol_codec_member(json, "constraint"))), err);
+    return ol_myriad_kind_for(myriad, prefix ? prefix : OL_MYRIAD_NODE_MANAGER, profile, constraint,
+                              err);
 }
 
 static bool read_message(ol_arena *arena, const cJSON *json, const ProtobufCMessageDescriptor *type,
