@@ -30,7 +30,7 @@ END
 
 for command in $("$program" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'); do
     echo ".SS $command"
-    "$program" "$command" --help | escaped | awk '
+    "$program" "$command" --help | sed 's/OPTION[^]]*]/OPTION...]/' | escaped | awk '
         /^(Usage|(Help|Application) Options):/ || /^  \\-h, / || /^$/ { next }
         /^Example/ { print ".PP\n" $0 "\n.IP\n.EX"; example = 1; next }
         example { sub(/^ +/, ""); print; next }

@@ -47,6 +47,19 @@ TEST(a_difference_that_json_hides_is_still_one)
     assert_contains(run.err, "c: warning: the JSON leaves out part of a TaskStatus");
 }
 
+TEST(git_shows_stored_files_decoded)
+{
+    const char *folder = two_statuses(arena);
+    ol_test_write(arena, folder, ".gitattributes", ol_test_read(arena, ".", ".gitattributes"));
+    if (ol_test_shell(arena, folder, "command -v git").status != 0)
+        skip();
+    ol_test_run run = ol_test_shell(arena, folder,
+                                    "unset GIT_DIR GIT_INDEX_FILE && git init -q && "
+                                    "git config diff.offerlab.textconv 'offerlab decode' && "
+                                    "git add . && cp b.task-status a.task-status && git diff");
+    assert_contains(run.out, "-  \"state\": \"TASK_RUNNING\"\n+  \"state\": \"TASK_LOST\"\n");
+}
+
 TEST(bad_input_exits_with_2_and_writes_nothing)
 {
     static const char *const cases[][2] = {
@@ -76,6 +89,7 @@ int main(void)
         CASE(decode_prints_indented_json),
         CASE(diff_exits_with_1_when_files_differ),
         CASE(a_difference_that_json_hides_is_still_one),
+        CASE(git_shows_stored_files_decoded),
         CASE(bad_input_exits_with_2_and_writes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
