@@ -33,7 +33,7 @@ static void note_effects(ol_rules *rules, const ol_step *step, ol_time now)
             now, ol_time_from_seconds(pings * (master->max_agent_ping_timeouts + 1.0)));
         rules->missing_until = MAX(rules->missing_until, until);
     } else if (step->kind == OL_STEP_FAIL_OVER_MASTER && now < rules->missing_until) {
-        until = ol_time_after(now, AGENT_WAIT + OL_SECOND);
+        until = ol_time_after(now, AGENT_WAIT);
         rules->missing_until = rules->awaited_until = until;
     } else if (step->kind == OL_STEP_RESTART) {
         until = ol_time_after(now, step->restart.down);

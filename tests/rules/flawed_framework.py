@@ -28,10 +28,10 @@ class NeedsAgentId(Sound):
 
 
 class KnowsFewStates(Sound):
-    STATES = ["TASK_STAGING", "TASK_STARTING", "TASK_RUNNING", "TASK_FAILED", "TASK_LOST"]
+    STATES = {"TASK_STAGING": 0, "TASK_STARTING": 1, "TASK_RUNNING": 2, "TASK_FAILED": 3, "TASK_LOST": 4}
 
     def on_update(self, update):
-        print("state number", self.STATES.index(update["status"]["state"]))
+        print("state number", self.STATES[update["status"]["state"]])
         super().on_update(update)
 
 

@@ -92,7 +92,7 @@ static void note_loss(ol_watch *watch, ol_time at)
  * it gives the agent up without a word about them. */
 static void note_news(ol_watch *watch, ol_time at)
 {
-    if (at < watch->rules->awaited_until)
+    if (watch->rules->awaited_until > 0 && at <= watch->rules->awaited_until)
         allow_retries(watch, watch->rules->awaited_until);
     note_fault(watch, at);
 }

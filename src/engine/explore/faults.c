@@ -4,6 +4,8 @@
 
 #include "checks/rules.h"
 
+#include <string.h>
+
 typedef struct {
     ol_drawing drawing;
     const ol_node *tree;
@@ -11,6 +13,7 @@ typedef struct {
     size_t place;      /* Where the next step goes. */
     size_t open_place; /* Within or just after the last fault; SIZE_MAX before the first. */
     ol_fault_set allowed;
+    bool is_sequel; /* The fault being added follows on from another. */
     unsigned n_added;
 } plan;
 
@@ -76,19 +79,27 @@ static void aim(plan *run, const char *name, const ol_node *arguments)
                          word(run, scenario->schedulers[run->drawing.target].name));
 }
 
-/* The first agents come up more often: they get the tasks, and faults should meet. */
-static const ol_node *draw_agent(const plan *run)
-{
-    const ol_node *agents = ol_node_get(run->tree, "agents");
-    size_t among = maybe(run, 50) ? MIN(agents->length, 2) : agents->length;
-    const ol_node *agent = agents->items[ol_draw_below(&run->drawing, among)];
-    const ol_node *id = ol_node_get(agent, "id");
-    return id ? id : ol_node_get(agent, "hostname");
-}
-
 static const ol_habits *habits_of(const plan *run)
 {
     return &run->drawing.subject->habits[run->drawing.target];
+}
+
+/* Agents that had tasks in the run without faults come up more often. */
+static const ol_node *draw_agent(const plan *run)
+{
+    const ol_node *agents = ol_node_get(run->tree, "agents");
+    const ol_habits *habits = habits_of(run);
+    const ol_node *agent = agents->items[ol_draw_below(&run->drawing, agents->length)];
+    const char *busy = habits->n_tasks > 0 && maybe(run, 50)
+                           ? habits->tasks[ol_draw_below(&run->drawing, habits->n_tasks)].agent
+                           : NULL;
+    for (size_t i = 0; busy && i < agents->length; i++) {
+        const ol_node *id = ol_node_get(agents->items[i], "id");
+        if (id && strcmp(id->text, busy) == 0)
+            return id;
+    }
+    const ol_node *id = ol_node_get(agent, "id");
+    return id ? id : ol_node_get(agent, "hostname");
 }
 
 static void fail_tasks(plan *run)
@@ -166,8 +177,8 @@ static void restart(plan *run)
     const ol_node *down = NULL;
     if (timeout > 0 && timeout <= longest && maybe(run, 20))
         down = ol_node_plain(arena_of(run), "%s", ol_duration_text(2 * timeout).text);
-    else if (maybe(run, 65))
-        down = maybe(run, 50) ? span_node(run, 2 * OL_MINUTE) : draw_span(run);
+    else if (maybe(run, run->is_sequel ? 90 : 60))
+        down = maybe(run, 60) ? span_node(run, 2 * OL_MINUTE) : draw_span(run);
     aim(run, "restart", down ? with(run, NULL, "down", down) : NULL);
 }
 
@@ -224,7 +235,7 @@ static const struct {
     [OL_FAULT_RESCIND] = {rescind, OL_FAULT(STATUS)},
     [OL_FAULT_ADD_AGENT] = {add_agent, UPSETS_TASKS},
     [OL_FAULT_LOSE_AGENT] = {lose_agent, OL_FAULT(RESTART) | OL_FAULT(FAIL_OVER_MASTER)},
-    [OL_FAULT_PARTITION_AGENT] = {partition_agent, BREAKS_STREAM},
+    [OL_FAULT_PARTITION_AGENT] = {partition_agent, OL_FAULT(RESTART) | OL_FAULT(FAIL_OVER_MASTER)},
     [OL_FAULT_MAINTENANCE] = {maintain, UPSETS_TASKS},
     [OL_FAULT_FAIL_OVER_MASTER] = {fail_over_master, UPSETS_TASKS},
     [OL_FAULT_DISCONNECT] = {disconnect, UPSETS_TASKS},
@@ -281,12 +292,15 @@ static void add_episode(plan *run, ol_fault_set mix)
         run->open_place != SIZE_MAX && maybe(run, 35) ? run->open_place : draw_place(run, fault);
     if (maybe(run, 30))
         add(run, "advance", draw_span(run));
+    run->is_sequel = false;
     add_fault(run, fault);
 
-    ol_fault_set sequels = faults[fault].sequels & run->allowed;
-    if (sequels != 0 && maybe(run, 55)) {
+    run->is_sequel = true;
+    for (size_t percent = 60; faults[fault].sequels & run->allowed && maybe(run, percent);
+         percent /= 2) {
+        fault = draw_fault(run, faults[fault].sequels & run->allowed);
         run->place = run->open_place;
-        add_fault(run, draw_fault(run, sequels));
+        add_fault(run, fault);
     }
     if (maybe(run, 50))
         add(run, "advance", draw_span(run));

@@ -38,7 +38,7 @@ extern const char *const ol_fault_names[OL_N_FAULTS + 1];
 
 /* A task of the run without faults. */
 typedef struct {
-    const char *name;
+    const char *name, *agent;
     double cpus, mem;
     double executor_cpus, executor_mem;
 } ol_sample_task;

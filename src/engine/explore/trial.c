@@ -23,6 +23,7 @@ static void note_tasks(const observer *self, ol_habits *habits, ol_task_info *co
             task->executor ? OL_RESOURCES(task->executor) : (ol_resource_list){0};
         habits->tasks[habits->n_tasks++] = (ol_sample_task){
             .name = task->name && *task->name ? ol_arena_strdup(self->arena, task->name) : "*",
+            .agent = task->agent_id ? ol_arena_strdup(self->arena, task->agent_id->value) : NULL,
             .cpus = ol_resources_sum(OL_RESOURCES(task), "cpus"),
             .mem = ol_resources_sum(OL_RESOURCES(task), "mem"),
             .executor_cpus = ol_resources_sum(executor, "cpus"),
