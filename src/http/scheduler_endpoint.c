@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* A value costs two bytes to send and a hundred to hold, so the size of a body is no bound. */
+enum { MAX_JSON_VALUES = 4000000 };
+
 static bool has_zero_quality(char *const *parameters)
 {
     for (; *parameters; parameters++) {
@@ -31,13 +34,31 @@ static bool is_acceptable(const char *accept, const char *type)
     return false;
 }
 
+static bool check_value_count(const char *json, ol_error *err)
+{
+    size_t n_values = 0;
+    bool in_string = false;
+    for (const char *c = json; *c && n_values <= MAX_JSON_VALUES; c++) {
+        if (*c == '\\' && c[1])
+            c++;
+        else if (*c == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            n_values += *c == ',' || *c == '[' || *c == '{';
+    }
+    return n_values <= MAX_JSON_VALUES ||
+           ol_fail(err, "body: past the limit of %d values in one call", MAX_JSON_VALUES);
+}
+
 static const ol_call *read_call(ol_arena *arena, ol_bytes body, bool is_json, ol_error *err)
 {
     const ProtobufCMessageDescriptor *type = &mesos__v1__scheduler__call__descriptor;
     if (!is_json)
         return ol_message_unpack(arena, type, body, err);
     const char *text = ol_text_decode(arena, body, "body", err);
-    const cJSON *json = text ? ol_json_parse(arena, text, "body", err) : NULL;
+    if (!text || !check_value_count(text, err))
+        return NULL;
+    const cJSON *json = ol_json_parse(arena, text, "body", err);
     return json ? ol_message_from_json(arena, type, json, OL_DIALECT_HTTP, NULL, err) : NULL;
 }
 

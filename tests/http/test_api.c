@@ -144,6 +144,16 @@ TEST(a_bad_request_is_told_why)
     assert_contains((const char *)response.body.data, "name");
 }
 
+TEST(values_are_limited_but_text_is_not)
+{
+    site *at = new_site(arena);
+    stream *events = subscribe(at, subscribe_anew);
+    const char *commas = ol_arena_adopt(arena, g_strnfill(4000001, ','), g_free);
+    const char *padded = ol_arena_printf(arena, "{\"x\":\"\\\"%s\",%s", commas, revive + 1);
+    assert_int_equal(call(at, events->id, padded), 202);
+    assert_contains((const char *)post(at, (ol_http_request){0}, commas).body.data, "limit");
+}
+
 TEST(heartbeats_begin_at_once)
 {
     site *at = new_site(arena);
@@ -211,6 +221,7 @@ int main(void)
         CASE(paths_are_those_of_a_master),
         CASE(the_stream_is_json_whenever_that_is_allowed),
         CASE(a_bad_request_is_told_why),
+        CASE(values_are_limited_but_text_is_not),
         CASE(heartbeats_begin_at_once),
         CASE(a_call_needs_the_present_stream),
         CASE(teardown_ends_the_stream_without_a_fault),
