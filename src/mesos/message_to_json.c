@@ -13,15 +13,22 @@ static const char *name_in(ol_dialect dialect, const char *name)
     return dialect == OL_DIALECT_FILE_V0 ? ol_v0_name(name) : name;
 }
 
+/* Protobuf does not check that text is UTF-8, and stray bytes could pass for OL_JSON_NUL. */
+static cJSON *text_to_json(const char *text)
+{
+    if (!text || g_utf8_validate(text, -1, NULL))
+        return cJSON_CreateString(text ? text : "");
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return cJSON_CreateString(valid);
+}
+
 static cJSON *value_to_json(const ol_field *field, const void *slot, ol_dialect dialect)
 {
     switch (field->type) {
     case PROTOBUF_C_TYPE_MESSAGE:
         return ol_message_to_json(*(void *const *)slot, dialect);
-    case PROTOBUF_C_TYPE_STRING: {
-        const char *text = *(char *const *)slot;
-        return cJSON_CreateString(text ? text : "");
-    }
+    case PROTOBUF_C_TYPE_STRING:
+        return text_to_json(*(char *const *)slot);
     case PROTOBUF_C_TYPE_BYTES: {
         const ProtobufCBinaryData *bytes = slot;
         return ol_bytes_to_json((ol_bytes){bytes->data, bytes->len});
@@ -44,16 +51,21 @@ static cJSON *value_to_json(const ol_field *field, const void *slot, ol_dialect 
     }
 }
 
+/* A key may come twice on the wire, and then its last value counts. */
 static cJSON *map_to_json(const void *message, const ol_field *field, ol_dialect dialect)
 {
     const ProtobufCMessageDescriptor *entry_type = field->descriptor;
     const ol_field *key = &entry_type->fields[0], *value = &entry_type->fields[1];
+    g_autoptr(GHashTable) members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cJSON *map = cJSON_CreateObject();
     for (size_t i = 0; i < ol_field_count(message, field); i++) {
         const void *entry = *(void **)ol_field_slot(message, field, i);
-        const char *name = *(char **)ol_field_slot(entry, key, 0);
-        cJSON_AddItemToObject(map, name ? name : "",
-                              value_to_json(value, ol_field_slot(entry, value, 0), dialect));
+        const char *given = *(char **)ol_field_slot(entry, key, 0);
+        char *name = g_utf8_make_valid(given ? given : "", -1);
+        cJSON *member = value_to_json(value, ol_field_slot(entry, value, 0), dialect);
+        cJSON_Delete(cJSON_DetachItemViaPointer(map, g_hash_table_lookup(members, name)));
+        cJSON_AddItemToObject(map, name, member);
+        g_hash_table_insert(members, name, member);
     }
     return map;
 }

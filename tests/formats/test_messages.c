@@ -167,6 +167,17 @@ TEST(unpack_follows_proto2)
         "{'port':80,'statuses':[1,2]}");
 }
 
+TEST(odd_bytes_still_give_json_that_can_be_read)
+{
+    assert_string_equal(unpacked(arena, TYPE(task_id), BYTES("\x0a\x02\xc0\x80")),
+                        "{'value':'\ufffd\ufffd'}");
+    /* A map with the key "k" twice. */
+    assert_string_equal(
+        unpacked(arena, TYPE(offer_filters__resource_quantities),
+                 BYTES("\x0a\x03\x0a\x01k\x0a\x0e\x0a\x01k\x12\x09\x09\0\0\0\0\0\0\0\x40")),
+        "{'quantities':{'k':{'value':2.0}}}");
+}
+
 TEST(unknown_fields_pass_through)
 {
     ol_bytes bytes = BYTES("\x0a\x01t\xfa\x07\x02hi");
@@ -250,6 +261,7 @@ int main(void)
         CASE(a_master_writes_defaults_unless_deprecated),
         CASE(v0_names_are_read_and_written),
         CASE(unpack_follows_proto2),
+        CASE(odd_bytes_still_give_json_that_can_be_read),
         CASE(unknown_fields_pass_through),
         CASE(unpack_names_the_byte_field_and_cause),
         CASE(unpack_bounds_nesting),
