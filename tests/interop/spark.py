@@ -126,7 +126,7 @@ def draw_scenario(chance, simulated, path):
     """Gives a conf, a scenario and the model's calls. The model is run after each step, so that the
     next can name a task that exists."""
     conf = draw_conf(chance)
-    # The rules would run on after the last step, which takes real Spark minutes.
+    # Rules with deadlines would keep the simulation going after its last step.
     scenario = {"steps": [{"advance": "1s"}], "rules": dict.fromkeys(TIMED_RULES, "off")}
     agents = [f"a{n}" for n in range(chance.randint(3, 7))]
     if simulated:
@@ -151,7 +151,8 @@ def draw_scenario(chance, simulated, path):
 def compare(seed, folder):
     path = folder / f"seed-{seed}.json"
     chance, expected = random.Random(seed), []
-    while len(launched(expected)) < 2:
+    # One that launches little shows little, and each virtual second costs real Spark real time.
+    while len(launched(expected)) < 2 or expected[-1][1] > 120:
         conf, scenario, expected = draw_scenario(chance, seed % 2 == 1, path)
     path.write_text(json.dumps({"scheduler": on_real_spark(conf, folder, "250ms"), **scenario}))
     for model, real in zip_longest(expected, calls_of(path)):
