@@ -65,6 +65,8 @@ static void write_lines(writer *w, char sign, line from, line to, size_t most)
         const char *end = strchrnul(from, '\n');
         g_string_append_c(g_string_append_c(w->out, sign), ' ');
         g_string_append_len(w->out, from, end - from);
+        if (sign != ' ' && end > from && g_ascii_isspace(end[-1]))
+            g_string_append(w->out, "(white space at the end)");
         g_string_append(w->out, *end ? "\n" : " (no newline at the end)\n");
     }
     if (from < to) {
@@ -103,7 +105,7 @@ static void write_lead(writer *w, line at)
     }
     line start = back(w->shown, at, CONTEXT);
     if (start != w->shown || !w->has_hunk) {
- w->has_hunk = true;
+        w->has_hunk = true;
         g_string_append_printf(w->out, "@@ line %zu", w->number);
         if (w->heading)
             g_string_append_len(g_string_append(w->out, ", under "), w->heading,
@@ -115,7 +117,8 @@ static void write_lead(writer *w, line at)
 
 gboolean ol_line_diff(GString *out, const char *before, const char *after, size_t most)
 {
-    writer w = {.out = out, .room = most, .whole = true, .shown = before, .counted = before, .number = 1};
+    writer w = {
+        .out = out, .room = most, .whole = true, .shown = before, .counted = before, .number = 1};
     line a = before, b = after;
     while (*a || *b) {
         if (same(a, b)) {

@@ -119,8 +119,10 @@ static bool compare_all(plan *p, const ol_scenario *scenario, const ol_result *r
     g_autoptr(GArray) artifacts = g_array_new(FALSE, FALSE, sizeof artifact);
     for (size_t i = result->n_snapshots; i-- > 0;) {
         const ol_snapshot *snapshot = &result->snapshots[i];
-        if (!ol_artifact_from_snapshot(store->arena, &mask, snapshot, &artifact, &store->error))
+        if (!ol_artifact_from_snapshot(store->arena, &mask, snapshot, &artifact, &store->error)) {
+            store->error_at = snapshot->at;
             return false;
+        }
         if (g_hash_table_add(made, (char *)artifact.name))
             g_array_append_val(artifacts, artifact);
     }

@@ -23,6 +23,7 @@ typedef struct {
     GArray *changes;     /* Of ol_golden_change. Under OL_GOLDENS_UPDATE, those that were made. */
     bool saw_subfolders; /* Otherwise a file of one scenario has nothing to sweep. */
     ol_error error;
+    ol_position error_at; /* Set if a snapshot is at fault. */
 } ol_golden_store;
 
 /* Holds the transcript, which may be NULL, and the snapshots against the folder at `place`. For a

@@ -127,7 +127,8 @@ static void check_goldens(file *f, ol_arena *arena, size_t index, const GString 
     const ol_suite_options *options = f->run->options;
     const ol_scenario *scenario = &f->scenarios.items[index];
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(ol_golden_change));
-    ol_golden_store store = {arena, &options->goldens, options->html != NULL, .changes = changes};
+    ol_golden_store store = {arena, &options->goldens, options->html != NULL, .changes = changes,
+                             .error_at.file = f->label};
     bool ok = ol_golden_check(&store, f->places[index], scenario, &outcome->result, transcript);
     if (ok && f->all_held && index + 1 == f->scenarios.n && (index > 0 || store.saw_subfolders))
         ok = sweep(f, &store);
@@ -139,7 +140,7 @@ static void check_goldens(file *f, ol_arena *arena, size_t index, const GString 
         outcome->result.verdict = OL_FAILED;
     }
     if (!ok) {
-        ol_finding finding = {OL_BAD_INPUT, .at.file = f->label,
+        ol_finding finding = {OL_BAD_INPUT, .at = store.error_at,
                               .summary = ol_arena_strdup(arena, store.error.message)};
         g_array_append_val(f->findings, finding);
         outcome->result.verdict = OL_INVALID;

@@ -21,7 +21,7 @@ struct ol_progress {
     size_t n_files;
     const char *path;
     atomic_size_t index;
-    _Atomic uint64_t step;
+    _Atomic uint64_t step, n_messages;
     _Atomic ol_time time;
 };
 
@@ -29,9 +29,10 @@ static void draw(ol_progress *progress)
 {
     g_autoptr(GString) line = g_string_new(ERASE NO_WRAP);
     ol_time time = progress->time;
-    g_string_append_printf(line, "[%zu/%zu] step %" PRIu64 " at %" PRId64 ":%02d:%02d  ",
-                           progress->index + 1, progress->n_files, progress->step, time / OL_HOUR,
-                           (int)(time / OL_MINUTE % 60), (int)(time / OL_SECOND % 60));
+    g_string_append_printf(
+        line, "[%zu/%zu] step %" PRIu64 " at %" PRId64 ":%02d:%02d, %" PRIu64 " messages  ",
+        progress->index + 1, progress->n_files, progress->step, time / OL_HOUR,
+        (int)(time / OL_MINUTE % 60), (int)(time / OL_SECOND % 60), progress->n_messages);
     ol_text_append_visible(line, progress->path);
     fputs(g_string_append(line, WRAP)->str, stderr);
     progress->drawn = true;
@@ -84,13 +85,17 @@ void ol_progress_reach(ol_progress *progress, size_t index, const char *path)
     progress->path = path;
     progress->index = index;
     progress->step = 0;
+    progress->n_messages = 0;
     progress->time = 0;
     g_mutex_unlock(&progress->lock);
 }
 
 void ol_progress_note(ol_progress *progress, size_t index, const ol_record *record)
 {
-    if (progress && record->kind == OL_RECORD_SETTLED && progress->index == index) {
+    bool is_message = record->kind == OL_RECORD_CALL || record->kind == OL_RECORD_EVENT;
+    bool is_news = is_message || record->kind == OL_RECORD_STEP;
+    if (progress && is_news && progress->index == index) {
+        progress->n_messages += is_message;
         progress->step = record->step;
         progress->time = record->time;
     }

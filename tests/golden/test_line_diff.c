@@ -30,8 +30,10 @@ TEST(near_changes_share_a_hunk)
                         "@@ line 1\n- a\n  b\n  c\n  d\n- e\n");
 }
 
-TEST(a_missing_newline_is_named)
+TEST(what_cannot_be_seen_is_named)
 {
+    assert_string_equal(diff(arena, "a \n", "a\n", 30),
+                        "@@ line 1\n- a (white space at the end)\n+ a\n");
     assert_string_equal(diff(arena, "a", "a\n", 30),
                         "@@ line 1\n- a (no newline at the end)\n+ a\n");
 }
@@ -54,7 +56,7 @@ int main(void)
         CASE(equal_texts_give_nothing),
         CASE(hunks_have_context_and_say_where_they_are),
         CASE(near_changes_share_a_hunk),
-        CASE(a_missing_newline_is_named),
+        CASE(what_cannot_be_seen_is_named),
         CASE(a_long_diff_is_cut_but_shows_both_sides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

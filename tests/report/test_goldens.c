@@ -207,6 +207,25 @@ TEST(stored_bytes_are_explained_by_path)
     assert_contains(sh(p, 1, "offerlab run"), "the golden cannot be read as myriad-0.4: ");
 }
 
+TEST(a_damaged_file_of_a_framework_does_not_become_a_golden)
+{
+    project p = project_with(arena, TAKES(2) SNAPSHOT("{name: s, file: stored, format: call}"));
+    put(p, "scenarios/stored", "\x0a\x7f");
+    const char *report = sh(p, 2, "offerlab run --update");
+    assert_contains(report, "scenarios/t.yaml:4:5: the snapshot s: cannot be read as call: ");
+    sh(p, 0, "test ! -e golden");
+}
+
+TEST(of_a_repeated_snapshot_the_last_is_kept)
+{
+    project p = project_with(arena, "scheduler: {model: spark}\n"
+                                    "steps:\n"
+                                    "  - repeat: {times: 2, steps: [{offer: {id: o1, agent: s1, "
+                                    "mem: 4096, cpus: 1}}, {snapshot: s}]}\n");
+    sh(p, 0, "offerlab run --update && offerlab run");
+    assert_contains(get(p, "golden/t/s.json"), "\"app 1\"");
+}
+
 TEST(redact_masks_the_transcript_and_snapshots)
 {
     project p = project_with(arena, "redact: ['s[0-9]']\n" TAKES(2) SNAPSHOT("x"));
@@ -234,6 +253,8 @@ int main(void)
         CASE(actual_keeps_what_differed),
         CASE(actual_cannot_stand_in_for_update),
         CASE(stored_bytes_are_explained_by_path),
+        CASE(a_damaged_file_of_a_framework_does_not_become_a_golden),
+        CASE(of_a_repeated_snapshot_the_last_is_kept),
         CASE(redact_masks_the_transcript_and_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

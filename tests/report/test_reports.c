@@ -109,6 +109,23 @@ TEST(colour_is_for_terminals_that_want_it)
     assert_lacks(sh(p, 0, "TERM=dumb python3 terminal.py offerlab run"), "\x1b");
 }
 
+TEST(a_slow_scenario_shows_progress_on_a_terminal)
+{
+    project p = project_with(
+        arena, "golden: false\n" TAKES(
+                   2) "  - exec: [sh, -c, 'until test -e seen; do sleep 0.05; done']\n");
+    put(p, "terminal.py",
+        "import os, pty, sys\n"
+        "def read(terminal):\n"
+        "    text = os.read(terminal, 4096)\n"
+        "    if b'step 2' in text: open('scenarios/seen', 'w')\n"
+        "    return text\n"
+        "pty.spawn(sys.argv[1:], read)\n");
+    const char *screen = sh(p, 0, "TERM=xterm NO_COLOR=1 python3 terminal.py offerlab run");
+    assert_contains(screen, "[1/1] step 2 at 0:00:00, 4 messages  scenarios/t.yaml");
+    assert_contains(screen, "\r\x1b[Kok      scenarios/t.yaml");
+}
+
 TEST(bad_usage_is_refused)
 {
     project p = project_with(arena, TAKES(2));
@@ -188,6 +205,7 @@ int main(void)
         CASE(the_page_stands_alone_and_holds_no_markup_of_the_users),
         CASE(a_failed_write_of_any_report_is_a_failure),
         CASE(colour_is_for_terminals_that_want_it),
+        CASE(a_slow_scenario_shows_progress_on_a_terminal),
         CASE(bad_usage_is_refused),
         CASE(a_folder_yields_its_scenarios_once_each_in_order),
         CASE(a_trace_of_several_scenarios_says_whose_each_line_is),
