@@ -5,6 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
+/* GLib's own printing would turn the ellipsis in its help into "?", as no locale is set. */
+static void print_as_is(const char *text)
+{
+    fputs(text, stdout);
+}
+
 bool ol_cli_parse(const ol_usage *usage, int *argc, char ***argv)
 {
     g_autofree char *name = g_strconcat("offerlab ", (*argv)[0], NULL);
@@ -12,6 +18,7 @@ bool ol_cli_parse(const ol_usage *usage, int *argc, char ***argv)
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_autoptr(GError) error = NULL;
     g_set_prgname(name);
+    g_set_print_handler(print_as_is);
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, example);
     if (usage->options)

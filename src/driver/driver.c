@@ -281,6 +281,11 @@ void ol_driver_crashed(ol_driver *driver, const char *how)
                   (ol_record){OL_RECORD_CRASHED, .driver = driver, .note.text = how});
 }
 
+void ol_driver_past_limit(ol_driver *driver, const char *cause)
+{
+    ol_world_halt(driver->world, OL_HALT_LIMIT, "%s", cause);
+}
+
 static bool hand_over(ol_driver *driver, bool (*hook)(void *, const ol_work *, ol_error *),
                       const ol_work *work, ol_error *err)
 {

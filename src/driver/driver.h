@@ -52,6 +52,9 @@ void ol_driver_note_reason(ol_driver *driver, const char *offer_id, const char *
 /* Notes the scheduler's own name for the state in an update. */
 void ol_driver_note_converted(ol_driver *driver, const char *task_id, const char *status);
 
+/* Ends the run as one that has gone past a limit, which `cause` names. */
+void ol_driver_past_limit(ol_driver *driver, const char *cause);
+
 /* For a scheduler behind a real connection */
 
 /* Sends a call exactly as it came, on the stream that it claims (0 for none), and gives the reply.
