@@ -105,19 +105,24 @@ ol_time ol_allocator_next_due(const ol_master *master)
     return master->allocator.urgent->len ? master->now : next_general_allocation(master);
 }
 
+/* Whether a filter that ends then is in force. */
+static bool is_held_back(visit *at, ol_time until)
+{
+    if (until)
+        at->wake = MIN(at->wake, until);
+    return until != 0;
+}
+
 /* Returns whether it made an offer. */
 static bool serve(visit *at, ol_member *member)
 {
     ol_master *master = at->master;
     ol_bag candidate;
-    if (!ol_candidate_find(master->allocator.candidate, member, at->agent, &at->agent->free,
-                           !at->shared_are_offered, &candidate))
+    if (is_held_back(at, ol_refuses_all_until(master, member)) ||
+        !ol_candidate_find(master->allocator.candidate, member, at->agent, &at->agent->free,
+                           !at->shared_are_offered, &candidate) ||
+        is_held_back(at, ol_filtered_until(master, member, at->agent, &candidate)))
         return false;
-    ol_time filtered_until = ol_filtered_until(master, member, at->agent, &candidate);
-    if (filtered_until) {
-        at->wake = MIN(at->wake, filtered_until);
-        return false;
-    }
     for (uint32_t i = 0; i < candidate.n; i++)
         at->shared_are_offered |= candidate.entries[i].kind->shared;
 
@@ -150,11 +155,17 @@ static void wake_agent(ol_timer *timer, void *master)
     ol_allocate_agent_soon(master, OL_OWNER(timer, ol_agent, wake));
 }
 
+static bool has_anything_to_offer(const ol_master *master, const ol_agent *agent)
+{
+    return agent->status == OL_AGENT_ACTIVE &&
+           (master->allocator.has_own_minimums || ol_reaches_minimum(&agent->free, NULL));
+}
+
 static void visit_agent(ol_master *master, ol_agent *agent)
 {
     visit at = {.master = master, .agent = agent, .wake = OL_NEVER};
     ol_rank *root = ol_ranking_root(master->ranking);
-    if (agent->status == OL_AGENT_ACTIVE && agent->free.n && root->n_wanting) {
+    if (root->n_wanting && has_anything_to_offer(master, agent)) {
         ol_filters_begin_visit(master, agent);
         walk(&at, root);
     }

@@ -103,6 +103,7 @@ typedef struct {
     uint32_t filter_era;                  /* Filters that were set in an earlier one are void. */
     uint32_t first_filter;                /* On the agent of that visit: see filters.c. */
     uint64_t visit;
+    ol_time refuses_all_until;
 } ol_member;
 
 typedef struct {
@@ -126,7 +127,7 @@ typedef struct {
     uint32_t n_running; /* Its tasks that have not ended on the agent. */
     bool is_default, exits_with_tasks, shares_cgroups;
     bool is_charged, is_alive;
-    bool has_exited; /* By itself, rather than with its agent. */
+    int exit_status; /* As wait gives it; -1 if it went with its agent, or never got there. */
     GList in_agent, in_framework;
     ol_timer exit;
 } ol_executor;
@@ -194,8 +195,9 @@ typedef struct {
     GPtrArray *due;    /* Agents on which something has changed since they were last visited. */
     GPtrArray *urgent; /* Those that get an allocation of their own, at once. */
     bool all_are_due;
-    ol_time next;    /* When the due ones are visited, or OL_NEVER. */
-    ol_timers wakes; /* Looked at only by allocations. */
+    bool has_own_minimums; /* Some framework has had one. */
+    ol_time next;          /* When the due ones are visited, or OL_NEVER. */
+    ol_timers wakes;       /* Looked at only by allocations. */
     GRand *shuffler;
     GArray *candidate; /* Of ol_bag_entry, borrowed from an agent's free resources. */
     uint64_t n_visits, n_rounds;

@@ -36,13 +36,13 @@ static bool meets_all(const ol_bag *bag, const Mesos__V1__OfferFilters__Resource
     return true;
 }
 
-static bool is_enough(const ol_bag *bag, const ol_minimum *minimum)
+bool ol_reaches_minimum(const ol_bag *resources, const ol_minimum *minimum)
 {
     if (!minimum)
-        return ol_bag_quantity(bag, "mem") >= OL_LEAST_MEM ||
-               ol_bag_quantity(bag, "cpus") >= OL_LEAST_CPUS;
+        return ol_bag_quantity(resources, "mem") >= OL_LEAST_MEM ||
+               ol_bag_quantity(resources, "cpus") >= OL_LEAST_CPUS;
     for (size_t i = 0; i < minimum->n_quantities; i++) {
-        if (meets_all(bag, minimum->quantities[i]))
+        if (meets_all(resources, minimum->quantities[i]))
             return true;
     }
     return minimum->n_quantities == 0;
@@ -63,6 +63,6 @@ bool ol_candidate_find(GArray *room, const ol_member *member, const ol_agent *ag
             (with_shared || !kind->shared))
             candidate->entries[candidate->n++] = free->entries[i];
     }
-    return candidate->n && is_enough(candidate, member->minimum) &&
+    return candidate->n && ol_reaches_minimum(candidate, member->minimum) &&
            (!member->admission || ol_admits(member->admission, agent));
 }

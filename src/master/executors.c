@@ -73,6 +73,7 @@ ol_executor *ol_executor_launch(ol_master *master, ol_member *member, ol_agent *
                               .info_length = packed.length,
                               .container = master->tasks->len + 1,
                               .is_default = info->has_type && info->type == OL_EXECUTOR(DEFAULT),
+                              .exit_status = -1,
                               .is_alive = !agent->is_cut_off};
     executor->exits_with_tasks =
         executor->is_default || has_label(info->labels, OL_EXITS_WITH_TASKS);
@@ -196,10 +197,10 @@ void ol_executor_report_end(ol_master *master, ol_executor *executor)
     ol_executor_retire(master, executor);
 }
 
-static void leave(ol_master *master, ol_executor *executor)
+void ol_executor_exit(ol_master *master, ol_executor *executor, int status)
 {
     executor->is_alive = false;
-    executor->has_exited = true;
+    executor->exit_status = status;
     if (!executor->agent->is_cut_off)
         ol_executor_report_end(master, executor);
 }
@@ -208,7 +209,7 @@ static void leave_if_idle(ol_timer *timer, void *master)
 {
     ol_executor *executor = OL_OWNER(timer, ol_executor, exit);
     if (executor->is_alive && !executor->n_running)
-        leave(master, executor);
+        ol_executor_exit(master, executor, 0);
 }
 
 void ol_executor_lose_task(ol_master *master, ol_executor *executor)
@@ -234,5 +235,5 @@ void ol_executor_shut_down(ol_master *master, ol_framework *framework,
         if (task->executor == executor)
             ol_task_kill(master, task);
     }
-    leave(master, executor);
+    ol_executor_exit(master, executor, 0);
 }

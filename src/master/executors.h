@@ -27,6 +27,9 @@ void ol_executor_set_charged(ol_master *master, ol_executor *executor, bool is_c
 /* One of its tasks has ended on the agent. */
 void ol_executor_lose_task(ol_master *master, ol_executor *executor);
 
+/* It ends on the agent, and the master learns of that when it can. */
+void ol_executor_exit(ol_master *master, ol_executor *executor, int status);
+
 void ol_executor_shut_down(ol_master *master, ol_framework *framework,
                            const Mesos__V1__Scheduler__Call__Shutdown *shutdown);
 

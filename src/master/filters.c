@@ -59,15 +59,26 @@ void ol_filters_begin_visit(ol_master *master, ol_agent *agent)
     if (!agent->filters)
         return;
     uint32_t n = 0;
+    const ol_bag *compared = NULL;
+    bool covers_all = false;
     for (guint i = 0; i < agent->filters->len; i++) {
         filter each = g_array_index(agent->filters, filter, i);
         if (each.end <= master->now || each.era != each.member->filter_era) {
             release(&each);
             continue;
         }
-        each.next = each.member->visit == visit ? each.member->first_filter : NO_FILTER;
-        each.member->visit = visit;
-        each.member->first_filter = n;
+        if (each.refused != compared)
+            covers_all = ol_bag_contains(compared = each.refused, &agent->free);
+        ol_member *member = each.member;
+        if (member->visit != visit) {
+            member->visit = visit;
+            member->first_filter = NO_FILTER;
+            member->refuses_all_until = 0;
+        }
+        if (covers_all)
+            member->refuses_all_until = MAX(member->refuses_all_until, each.end);
+        each.next = member->first_filter;
+        member->first_filter = n;
         g_array_index(agent->filters, filter, n++) = each;
     }
     g_array_set_size(agent->filters, n);

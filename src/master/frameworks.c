@@ -116,6 +116,7 @@ static void adopt_terms(ol_master *master, ol_framework *framework, ol_arena *ar
         member->is_suppressed = role->is_suppressed;
         member->admission = role->admission;
         member->minimum = role->minimum;
+        master->allocator.has_own_minimums |= role->minimum != NULL;
         update_wanting(member);
         g_ptr_array_add(framework->members, member);
     }

@@ -197,6 +197,24 @@ void ol_task_vanish(ol_master *master, ol_task *task)
     task->is_on_agent = false;
 }
 
+static bool means_executor_died(const ol_update *update)
+{
+    return update->has_reason && update->reason == OL_REASON(EXECUTOR_TERMINATED) &&
+           ol_task_state_is_terminal(update->state);
+}
+
+static void lose_executor(ol_master *master, ol_executor *executor, ol_update update)
+{
+    enum { KILLED_BY_SIGKILL = 9 };
+    OL_EACH (ol_task, task, executor->agent->tasks) {
+        if (task->executor == executor && ol_task_is_running_on_agent(task)) {
+            task->is_group_ending = true;
+            enter(master, task, update);
+        }
+    }
+    ol_executor_exit(master, executor, KILLED_BY_SIGKILL);
+}
+
 size_t ol_master_move_tasks(ol_master *master, ol_stream stream, const char *glob,
                             const char *agent, const ol_task_change *change)
 {
@@ -204,10 +222,14 @@ size_t ol_master_move_tasks(ol_master *master, ol_stream stream, const char *glo
     ol_update update = ol_update_for(master, change);
     size_t n_moved = 0;
     for (guint i = 0; i < tasks->len; i++) {
-        if (ol_task_is_running_on_agent(tasks->pdata[i])) {
-            enter(master, tasks->pdata[i], update);
-            n_moved++;
-        }
+        ol_task *task = tasks->pdata[i];
+        if (!ol_task_is_running_on_agent(task))
+            continue;
+        if (task->executor && means_executor_died(&update))
+            lose_executor(master, task->executor, update);
+        else
+            enter(master, task, update);
+        n_moved++;
     }
     return n_moved;
 }

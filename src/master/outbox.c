@@ -189,7 +189,7 @@ void ol_tell_failure(ol_master *master, const ol_framework *framework, const ol_
     if (executor) {
         failure->executor_id = OL_ID(arena, executor_id, executor->id);
         failure->has_status = true;
-        failure->status = executor->has_exited ? 0 : -1;
+        failure->status = executor->exit_status;
     }
     ol_post_new(master, framework->stream, OL_EVENT(FAILURE))->failure = failure;
 }

@@ -1,4 +1,4 @@
-/* The cluster as a golden file shows it: maps by id, in order of arrival, and nothing empty. */
+/* The cluster as a golden file shows it: maps by id, in order of arrival. */
 #include "master/bag_text.h"
 #include "master/inspect.h"
 #include "master/usage.h"
@@ -15,6 +15,19 @@ static void add_usage(cJSON *object, const ol_usage *usage)
 {
     add_bag(object, "used", &usage->used);
     add_bag(object, "offered", &usage->offered);
+}
+
+/* Gives a 0 for each scalar of `total` that `part` lacks, so that an expectation can ask for it. */
+static void add_part(cJSON *object, const char *key, const ol_bag *part, const ol_bag *total)
+{
+    g_autofree ol_bag_entry *entries = g_new(ol_bag_entry, total->n);
+    ol_bag shown = {.entries = entries};
+    for (uint32_t i = 0; i < total->n; i++) {
+        const ol_bag_entry *entry = ol_bag_find(part, total->entries[i].kind);
+        if (entry || total->entries[i].amount)
+            entries[shown.n++] = entry ? *entry : (ol_bag_entry){.kind = total->entries[i].kind};
+    }
+    add_bag(object, key, &shown);
 }
 
 static void add_role(cJSON *object, const ol_member *member)
@@ -55,9 +68,13 @@ static void add_agent(const ol_master *master, cJSON *agents, const ol_agent *ag
         add_maintenance(master, json, agent->unavailability);
     g_auto(ol_usage) usage = ol_agent_usage(agent);
     add_bag(json, "total", &agent->total);
-    add_usage(json, &usage);
-    if (ol_agent_is_registered(agent))
-        add_bag(json, "free", &agent->free);
+    if (master->config.scripted) {
+        add_usage(json, &usage);
+    } else if (ol_agent_is_registered(agent)) {
+        add_part(json, "used", &usage.used, &agent->total);
+        add_bag(json, "offered", &usage.offered);
+        add_part(json, "free", &agent->free, &agent->total);
+    }
     add_executors(json, agent);
 }
 

@@ -45,8 +45,8 @@ TEST(offers_must_be_usable_together)
         /* What was named is void, and with no filter it all comes back. */
         assert_snapshot(r, ol_arena_printf(arena, "offers.%s", cases[i][2]), "");
         rig_advance(r, 1);
-        assert_snapshot(r, "agents.a1.free", "");
-        assert_snapshot(r, "agents.a2.free", "");
+        assert_snapshot(r, "agents.a1.free.cpus", "0");
+        assert_snapshot(r, "agents.a2.offered.cpus(c)", "1");
     }
     rig *r = rig_new(arena, AGENT, PARTITION_AWARE);
     rig_call(r, 1, "ACCEPT", "'operations':[" LAUNCH(TASK("t1")) "," NAMED("op", "") "]");

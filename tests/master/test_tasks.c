@@ -158,7 +158,7 @@ TEST(the_default_executor_ends_a_group_and_leaves_when_idle)
     assert_heard(r, "u1 FINISHED!");
     move(r, "u2", OL_TASK(FINISHED));
     assert_heard(r, "u2 FINISHED! | FAILURE a1 e1 0");
-    assert_snapshot(r, "agents.a1.used", "");
+    assert_snapshot(r, "agents.a1.used.cpus", "0");
 }
 
 TEST(a_custom_executor_stays_until_it_is_shut_down)
@@ -175,6 +175,16 @@ TEST(a_custom_executor_stays_until_it_is_shut_down)
     rig_call(r, 1, "SHUTDOWN", "'agent_id':@a1,'executor_id':@nobody");
     assert_heard(r, "t2 KILLED! | FAILURE a1 e2 0 | t3 KILLED!");
     assert_snapshot(r, "agents.a1.used.cpus", "0.5");
+}
+
+TEST(an_executor_that_dies_takes_its_tasks_with_it)
+{
+    rig *r = launched(arena, "", GROUP(TASK("t1") "," TASK("t2")) "," LAUNCH(TASK("t3")));
+    ol_task_change death = {OL_TASK(FAILED), true, OL_REASON(EXECUTOR_TERMINATED), NULL};
+    ol_master_move_tasks(r->master, 1, "t2", NULL, &death);
+    assert_heard(r, "t1 FAILED EXECUTOR_TERMINATED from agent! | t2 FAILED EXECUTOR_TERMINATED "
+                    "from agent! | FAILURE a1 e1 9");
+    assert_snapshot(r, "agents.a1.used.cpus", "1");
 }
 
 TEST(a_label_makes_an_executor_leave_with_its_tasks)
@@ -225,6 +235,7 @@ int main(void)
         CASE(a_staging_task_is_killed_by_its_agent_with_its_group),
         CASE(the_default_executor_ends_a_group_and_leaves_when_idle),
         CASE(a_custom_executor_stays_until_it_is_shut_down),
+        CASE(an_executor_that_dies_takes_its_tasks_with_it),
         CASE(a_label_makes_an_executor_leave_with_its_tasks),
         CASE(an_unknown_task_is_answered_by_the_state_of_its_agent),
     };
