@@ -37,8 +37,8 @@ const char *ol_fuzz_text(ol_arena *arena, ol_bytes input);
 GString *ol_fuzz_string(ol_arena *arena);
 const char *ol_fuzz_json_text(ol_arena *arena, const cJSON *json);
 
-/* Checks that bytes which decode in that format encode again, and then no longer change. */
-void ol_fuzz_format(ol_arena *arena, const char *format, ol_bytes input);
+/* Checks that bytes which decode in the named format encode again, and then no longer change. */
+void ol_fuzz_format(ol_arena *arena, const char *name, ol_bytes input);
 
 /* Whether it is YAML that can be read quickly, and without opening another file. */
 bool ol_fuzz_text_is_tame(ol_arena *arena, const char *text);

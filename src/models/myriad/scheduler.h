@@ -106,7 +106,7 @@ ol_myriad_family *ol_myriad_family_find(const ol_myriad *myriad, const char *pre
 ol_myriad_task *ol_myriad_task_add(ol_myriad *myriad, const char *id, ol_myriad_kind *kind);
 void ol_myriad_task_move(ol_myriad *myriad, ol_myriad_task *task, ol_myriad_set set);
 void ol_myriad_task_remove(ol_myriad *myriad, ol_myriad_task *task);
-void ol_myriad_task_free(void *task);
+void ol_myriad_task_free(void *any);
 
 /* For a task that is neither staging nor active. `agent_id` may be NULL. */
 void ol_myriad_task_place(ol_myriad *myriad, ol_myriad_task *task, const char *hostname,
@@ -137,7 +137,7 @@ bool ol_myriad_flex_up_configured(ol_myriad *myriad, ol_error *err);
 /* Remembers the attributes of an agent that has had a task, for a flex down by constraint. */
 void ol_myriad_note_agent(ol_myriad *myriad, const char *agent_id);
 void ol_myriad_note_offer(ol_myriad *myriad, const ol_offer *offer);
-void ol_myriad_agent_free(void *agent);
+void ol_myriad_agent_free(void *known);
 
 /* offers.c */
 
