@@ -115,19 +115,14 @@ static bool compare_all(plan *p, const ol_scenario *scenario, const ol_result *r
         if (!compare(p, &mask, &artifact))
             return false;
     }
-    /* Of a snapshot that `repeat` takes several times, the last counts. */
-    g_autoptr(GArray) artifacts = g_array_new(FALSE, FALSE, sizeof artifact);
-    for (size_t i = result->n_snapshots; i-- > 0;) {
+    for (size_t i = 0; i < result->n_snapshots; i++) {
         const ol_snapshot *snapshot = &result->snapshots[i];
         if (!ol_artifact_from_snapshot(store->arena, &mask, snapshot, &artifact, &store->error)) {
             store->error_at = snapshot->at;
             return false;
         }
-        if (g_hash_table_add(made, (char *)artifact.name))
-            g_array_append_val(artifacts, artifact);
-    }
-    for (guint i = artifacts->len; i-- > 0;) {
-        if (!compare(p, &mask, &g_array_index(artifacts, ol_artifact, i)))
+        g_hash_table_add(made, (char *)artifact.name);
+        if (!compare(p, &mask, &artifact))
             return false;
     }
     return true;

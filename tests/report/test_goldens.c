@@ -144,6 +144,14 @@ TEST(two_scenarios_cannot_own_one_folder)
     assert_contested(p, "offerlab run --update --golden g scenarios other");
 }
 
+TEST(a_name_of_dots_does_not_lead_out_of_the_golden_folder)
+{
+    project p = project_with(arena, TAKES(2));
+    put(p, "scenarios/...yaml", TAKES(2));
+    assert_contains(sh(p, 0, "offerlab run --update scenarios/...yaml"),
+                    "created golden/...yaml/trace.txt");
+}
+
 TEST(no_link_is_followed_out_of_the_golden_folder)
 {
     project p = project_with(arena, TAKES(2));
@@ -207,6 +215,15 @@ TEST(stored_bytes_are_explained_by_path)
     assert_contains(sh(p, 1, "offerlab run"), "the golden cannot be read as myriad-0.4: ");
 }
 
+TEST(other_bytes_of_the_same_meaning_still_differ)
+{
+    project p = project_with(
+        arena, "scheduler: {model: myriad}\nsteps:\n" SNAPSHOT("{name: s, format: myriad-0.4}"));
+    sh(p, 0, "offerlab run --update && echo >>golden/t/s.myriad-0.4");
+    assert_contains(sh(p, 1, "offerlab run"),
+                    "decode to the same, but the bytes differ from offset ");
+}
+
 TEST(a_damaged_file_of_a_framework_does_not_become_a_golden)
 {
     project p = project_with(arena, TAKES(2) SNAPSHOT("{name: s, file: stored, format: call}"));
@@ -214,16 +231,6 @@ TEST(a_damaged_file_of_a_framework_does_not_become_a_golden)
     const char *report = sh(p, 2, "offerlab run --update");
     assert_contains(report, "scenarios/t.yaml:4:5: the snapshot s: cannot be read as call: ");
     sh(p, 0, "test ! -e golden");
-}
-
-TEST(of_a_repeated_snapshot_the_last_is_kept)
-{
-    project p = project_with(arena, "scheduler: {model: spark}\n"
-                                    "steps:\n"
-                                    "  - repeat: {times: 2, steps: [{offer: {id: o1, agent: s1, "
-                                    "mem: 4096, cpus: 1}}, {snapshot: s}]}\n");
-    sh(p, 0, "offerlab run --update && offerlab run");
-    assert_contains(get(p, "golden/t/s.json"), "\"app 1\"");
 }
 
 TEST(redact_masks_the_transcript_and_snapshots)
@@ -248,13 +255,14 @@ int main(void)
         CASE(a_file_may_stand_beside_a_folder_of_its_name),
         CASE(each_of_several_scenarios_has_a_subfolder_that_follows_its_name),
         CASE(two_scenarios_cannot_own_one_folder),
+        CASE(a_name_of_dots_does_not_lead_out_of_the_golden_folder),
         CASE(no_link_is_followed_out_of_the_golden_folder),
         CASE(goldens_checked_out_with_crlf_still_match),
         CASE(actual_keeps_what_differed),
         CASE(actual_cannot_stand_in_for_update),
         CASE(stored_bytes_are_explained_by_path),
+        CASE(other_bytes_of_the_same_meaning_still_differ),
         CASE(a_damaged_file_of_a_framework_does_not_become_a_golden),
-        CASE(of_a_repeated_snapshot_the_last_is_kept),
         CASE(redact_masks_the_transcript_and_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
