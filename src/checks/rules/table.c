@@ -18,7 +18,8 @@
       "acknowledge each update that has a uuid, whatever its state and however often it comes, "   \
       "and no other")                                                                              \
     X(OL_MEETS_DEMAND, "meets-demand", ERROR, OL_MINUTE,                                           \
-      "revive when work appears, compare scalars in thousandths, and search every reservation "    \
+      "revive when work appears, reconcile tasks in doubt, compare scalars in thousandths, and "   \
+      "search every reservation "                                                                  \
       "and port range")                                                                            \
     X(OL_NO_EXTRA_COPIES, "no-extra-copies", ERROR, OL_MINUTE,                                     \
       "relaunch only on the first terminal update for an instance's present task, and kill tasks " \

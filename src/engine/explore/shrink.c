@@ -210,6 +210,32 @@ static void simplify_agent(shrinking *self, size_t index)
     }
 }
 
+static bool names_agent(const ol_node *step, const ol_node *id)
+{
+    const ol_node *arguments = ol_node_get(step, ol_step_node_name(step));
+    const ol_node *agent =
+        arguments && arguments->kind == OL_NODE_MAP ? ol_node_get(arguments, "agent") : arguments;
+    return agent && agent->kind == OL_NODE_SCALAR && strcmp(agent->text, id->text) == 0;
+}
+
+/* An agent and its loss may cancel out, so that neither can go alone. */
+static void remove_agents_with_their_faults(shrinking *self)
+{
+    for (size_t i = MIN(section(self, "agents")->length, MOST_PAIRED); i-- > 0;) {
+        const ol_node *agents = section(self, "agents"), *steps = section(self, "steps");
+        const ol_node *id = ol_node_get(agents->items[i], "id");
+        for (size_t k = steps->length; id && k-- > 0;)
+            if (names_agent(steps->items[k], id))
+                steps = ol_node_splice(self->arena, steps, k, 1, NULL, 0);
+        if (steps == section(self, "steps"))
+            continue;
+        agents = ol_node_splice(self->arena, agents, i, 1, NULL, 0);
+        try_tree(self,
+                 ol_node_with(self->arena, ol_node_with(self->arena, self->best, "steps", steps),
+                              "agents", agents));
+    }
+}
+
 /* Two steps that are apart may only matter together, as a fault and its repair do. */
 static bool remove_a_pair(shrinking *self)
 {
@@ -234,6 +260,7 @@ static void remove_all_it_can(shrinking *self)
         if (ol_node_get(self->best, "seed"))
             try_tree(self, ol_node_with(self->arena, self->best, "seed", NULL));
         remove_items(self, "agents");
+        remove_agents_with_their_faults(self);
         join_advances(self);
         for (size_t i = 0; i < section(self, "steps")->length; i++)
             simplify_step(self, i);
