@@ -45,7 +45,7 @@ static ol_rule_setting read_rule(ol_reader *r, ol_pair pair)
 
 static void read_rules(ol_reader *r, ol_entry entry, ol_scenario *scenario)
 {
-    if (!ol_read_map(r, entry, NULL))
+    if (!entry.node || !ol_read_map(r, entry, NULL))
         return;
     ol_rule_setting *rules = OL_NEW_ARRAY(r->arena, ol_rule_setting, entry.node->length);
     scenario->rules = rules;
