@@ -14,6 +14,8 @@ typedef struct {
     const cJSON *(*snapshot_now)(void *context, ol_driver *driver);
     const cJSON *(*model_now)(void *context, ol_driver *driver);
     const cJSON *(*model_then)(void *context, const char *snapshot);
+    /* Appends a line for each of the first `most` differences, and returns how many there are. */
+    size_t (*diff)(GString *out, const cJSON *before, const cJSON *after, size_t most);
     void *context;
 } ol_state_source;
 
