@@ -63,6 +63,7 @@ TEST(a_scenario_that_fails_is_not_updated_but_the_others_are)
     project p = project_with(arena, TAKES(2) WRONG_EXPECTATION);
     put(p, "scenarios/u.yaml", TAKES(2));
     sh(p, 1, "offerlab run --update");
+    sh(p, 1, "offerlab run --update --actual actual");
     assert_string_equal(sh(p, 0, "ls golden"), "u\n");
 }
 
