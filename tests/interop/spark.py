@@ -131,6 +131,9 @@ def draw_scenario(chance, simulated, path):
     agents = [f"a{n}" for n in range(chance.randint(3, 7))]
     if simulated:
         scenario["agents"] = [{"id": agent, **draw_machine(chance)} for agent in agents]
+        # Pings must not run out at the very moment of an allocation. A model answers between the
+        # two, and a framework behind HTTP after both.
+        scenario["master"] = {"agent_ping_timeout": "1100ms"}
     while True:
         path.write_text(json.dumps({"scheduler": on_model(conf), **scenario}))
         calls, n = calls_of(path), len(scenario["steps"])

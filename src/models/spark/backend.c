@@ -90,10 +90,14 @@ void ol_spark_throw(ol_spark *spark, const char *format, ...)
 
 bool ol_spark_check_batch(ol_spark *spark, size_t n_tasks)
 {
-    if (n_tasks > OL_MAX_TASKS)
-        ol_spark_throw(spark, "one batch of offers led past the model's limit of %d tasks",
-                       OL_MAX_TASKS);
-    return !spark->aborted;
+    if (n_tasks <= OL_MAX_TASKS)
+        return true;
+    spark->aborted = true;
+    ol_driver_past_limit(
+        spark->driver, ol_arena_printf(ol_driver_scratch(spark->driver),
+                                       "one batch of offers leads Spark past the limit of %d tasks",
+                                       OL_MAX_TASKS));
+    return false;
 }
 
 static ol_constraint_outcome match(const ol_spark *spark, const ol_offer *offer, GString *why)
