@@ -49,9 +49,10 @@ static bool has_scenario_key(const char *path)
     if (length < 2)
         return false;
     g_autofree char *converted = NULL;
-    if (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)
-        { converted = g_convert(text, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
-text = converted; }
+    if (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0) {
+        converted = g_convert(text, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+        text = converted;
+    }
     g_autoptr(GRegex) key = g_regex_new("\"(steps|schedulers?)\"\\s*:", G_REGEX_RAW, 0, NULL);
     return !text || g_regex_match_full(key, text, (gssize)length, 0, 0, NULL, NULL);
 }

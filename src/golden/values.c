@@ -197,7 +197,7 @@ static bool write_amount(GString *out, ol_resource *rest)
             rest->ranges = NULL;
     } else if (rest->type == OL_VALUE(SET) && rest->set && ol_is_wrapper(&rest->set->base)) {
         ol_notation_write_values(g_string_append_c(out, '{'), &rest->set->base,
-                     rest->set->base.descriptor->fields);
+                                 rest->set->base.descriptor->fields);
         g_string_append_c(out, '}');
         rest->set = NULL;
     } else {
@@ -211,8 +211,7 @@ static void write_reservations(GString *out, ol_resource *rest)
     for (size_t i = 0; i < rest->n_reservations; i++) {
         const ol_reservation *one = rest->reservations[i];
         if (!one->role || !one->has_type ||
-            (one->type != OL_RESERVATION(STATIC) &&
-             one->type != OL_RESERVATION(DYNAMIC)))
+            (one->type != OL_RESERVATION(STATIC) && one->type != OL_RESERVATION(DYNAMIC)))
             return;
     }
     for (size_t i = 0; i < rest->n_reservations; i++) {
@@ -220,7 +219,8 @@ static void write_reservations(GString *out, ol_resource *rest)
         bool is_static = one->type == OL_RESERVATION(STATIC);
         g_string_append(out, is_static ? "(static " : "(dynamic ");
         ol_notation_write_word(out, one->role);
-        write_others(out, &one->base, offsetof(ol_reservation, type), offsetof(ol_reservation, role));
+        write_others(out, &one->base, offsetof(ol_reservation, type),
+                     offsetof(ol_reservation, role));
         g_string_append_c(out, ')');
     }
     rest->n_reservations = 0;
@@ -301,4 +301,3 @@ void ol_notation_write_field(GString *out, const ProtobufCMessage *message, cons
         ol_notation_write_values(out, message, field);
     }
 }
-
