@@ -18,10 +18,10 @@ ol_agent *ol_agent_new(ol_master *master, const char *id, const char *hostname)
     return agent;
 }
 
-void ol_agent_clear(void *agent)
+void ol_agent_clear(ol_agent *agent)
 {
-    ol_bag_clear(&((ol_agent *)agent)->total);
-    ol_bag_clear(&((ol_agent *)agent)->free);
+    ol_bag_clear(&agent->total);
+    ol_bag_clear(&agent->free);
     ol_filters_free(agent);
 }
 

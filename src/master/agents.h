@@ -6,7 +6,7 @@
 
 /* An active agent that has nothing yet. */
 ol_agent *ol_agent_new(ol_master *master, const char *id, const char *hostname);
-void ol_agent_clear(void *agent);
+void ol_agent_clear(ol_agent *agent);
 
 /* By id, or else the latest with that hostname; or NULL. */
 ol_agent *ol_agent_named(const ol_master *master, const char *name);

@@ -20,9 +20,11 @@ typedef Mesos__V1__OfferFilters__MinAllocatableResources ol_minimum;
 enum { OL_LEAST_CPUS = 10, OL_LEAST_MEM = 32000 };
 
 /* Visits the members of a list, and allows the one at hand to be unlinked. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in them
 #define OL_EACH(type, member, queue)                                                               \
     for (GList *member##_link = (queue).head; member##_link;)                                      \
         for (type *member = ol_next_member(&member##_link); member; member = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void *ol_next_member(GList **link)
 {

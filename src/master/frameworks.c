@@ -38,9 +38,8 @@ static ol_framework *new_framework(ol_master *master, const char *own_id)
     return framework;
 }
 
-void ol_framework_clear(void *pointer)
+void ol_framework_clear(ol_framework *framework)
 {
-    ol_framework *framework = pointer;
     g_ptr_array_unref(framework->members);
     g_ptr_array_unref(framework->batch);
     g_hash_table_unref(framework->members_by_role);

@@ -35,6 +35,6 @@ ol_member *ol_framework_member(ol_master *master, ol_framework *framework, const
 /* Posts an ERROR, unless the master is scripted, and ends the stream. */
 void ol_stream_fail(ol_master *master, ol_stream stream, const char *message);
 
-void ol_framework_clear(void *framework);
+void ol_framework_clear(ol_framework *framework);
 
 #endif

@@ -111,11 +111,14 @@ static void stop_running(ol_master *master, ol_task *task)
 static void end(ol_master *master, ol_task *task, ol_task_state before)
 {
     stop_running(master, task);
-    if (!task->executor && before != OL_TASK(STAGING))
-        task->lingers_until = ol_time_after(master->now, COMMAND_EXECUTOR_LINGERS);
-    if (task->group && !task->is_group_ending && task->actual != OL_TASK(FINISHED) &&
-        (task->executor->is_default || before == OL_TASK(STAGING)))
+    bool had_started = before != OL_TASK(STAGING);
+    if (!task->executor) {
+        if (had_started)
+            task->lingers_until = ol_time_after(master->now, COMMAND_EXECUTOR_LINGERS);
+    } else if (task->group && !task->is_group_ending && task->actual != OL_TASK(FINISHED) &&
+               (task->executor->is_default || !had_started)) {
         kill_group_of(master, task);
+    }
 }
 
 static void enter(ol_master *master, ol_task *task, ol_update update)

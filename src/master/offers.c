@@ -122,9 +122,9 @@ ol_offer *ol_offer_message(ol_arena *arena, const char *id, const ol_member *mem
     return offer;
 }
 
-void ol_offer_free(void *offer)
+void ol_offer_free(ol_open_offer *offer)
 {
-    ol_bag_clear(&((ol_open_offer *)offer)->resources);
+    ol_bag_clear(&offer->resources);
     g_free(offer);
 }
 

@@ -26,6 +26,6 @@ void ol_offers_rescind_on(ol_master *master, ol_agent *agent);
 void ol_offers_decline(ol_master *master, const Mesos__V1__Scheduler__Call__Decline *decline);
 
 /* For the master's table. */
-void ol_offer_free(void *offer);
+void ol_offer_free(ol_open_offer *offer);
 
 #endif

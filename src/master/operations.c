@@ -10,10 +10,10 @@
 /* Resources reach the hooks in the new format. */
 typedef struct {
     Mesos__V1__Offer__Operation__Type type;
+    bool adds; /* A reservation or volume, rather than removes one. */
     bool (*check)(const ol_acceptance *acceptance, const ol_resource *resource, ol_error *err);
     /* Takes away what the operation adds, or what it removes. */
     void (*strip)(ol_arena *arena, ol_resource *resource);
-    bool adds;
 } conversion;
 
 static bool check_principal(const ol_acceptance *acceptance, const char *named, const char *where,
@@ -126,10 +126,10 @@ static void strip_volume(ol_arena *arena, ol_resource *resource)
 static const conversion *conversion_for(const ol_operation *operation)
 {
     static const conversion conversions[] = {
-        {OL_OPERATION(RESERVE), check_reserve, strip_reservation, .adds = true},
-        {OL_OPERATION(UNRESERVE), check_unreserve, strip_reservation, .adds = false},
-        {OL_OPERATION(CREATE), check_create, strip_volume, .adds = true},
-        {OL_OPERATION(DESTROY), check_destroy, strip_volume, .adds = false},
+        {OL_OPERATION(RESERVE), .adds = true, check_reserve, strip_reservation},
+        {OL_OPERATION(UNRESERVE), .adds = false, check_unreserve, strip_reservation},
+        {OL_OPERATION(CREATE), .adds = true, check_create, strip_volume},
+        {OL_OPERATION(DESTROY), .adds = false, check_destroy, strip_volume},
     };
     for (size_t i = 0; operation->has_type && i < G_N_ELEMENTS(conversions); i++) {
         if (conversions[i].type == operation->type)
@@ -212,6 +212,7 @@ bool ol_operation_apply(ol_acceptance *acceptance, const ol_operation *operation
     if (master->config.scripted)
         return true;
     convert(&acceptance->agent->free, &consumed, &produced);
+    /* A shared volume does not count in the ranking, so even its total can change. */
     ol_ranking_resize(master->ranking, &acceptance->agent->total, -1);
     convert(&acceptance->agent->total, &consumed, &produced);
     ol_ranking_resize(master->ranking, &acceptance->agent->total, 1);

@@ -243,11 +243,6 @@ bool ol_resource_is_dynamic(const ol_resource *resource)
              : resource->reservation != NULL;
 }
 
-bool ol_resource_is_volume(const ol_resource *resource)
-{
-    return resource->disk && resource->disk->persistence;
-}
-
 static bool check_disk(const ol_resource *resource, ol_error *err)
 {
     const Mesos__V1__Resource__DiskInfo *disk = resource->disk;

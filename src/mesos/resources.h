@@ -26,7 +26,11 @@ bool ol_resources_check_usable(ol_resource_list resources, ol_error *err);
 /* The role that the resource is reserved for, in either format, or "*". */
 const char *ol_resource_role(const ol_resource *resource);
 bool ol_resource_is_dynamic(const ol_resource *resource);
-bool ol_resource_is_volume(const ol_resource *resource);
+
+static inline bool ol_resource_is_volume(const ol_resource *resource)
+{
+    return resource->disk && resource->disk->persistence;
+}
 
 /* Sorts the ranges and merges those that overlap or touch. Returns how many are left. */
 size_t ol_ranges_normalize(ol_range *ranges, size_t n_ranges);
