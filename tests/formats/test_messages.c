@@ -216,6 +216,17 @@ TEST(unpack_bounds_nesting)
     assert_lacks(unpacked(arena, TYPE(container_id), ol_message_pack(arena, id->parent)), "limit");
 }
 
+TEST(unpack_bounds_the_values_in_a_call)
+{
+    enum { MOST = 4000000 };
+    uint8_t *types = ol_arena_alloc(arena, MOST + 1, 2);
+    for (size_t i = 0; i <= MOST; i++)
+        types[2 * i] = 0x10;
+    assert_string_equal(
+        unpacked(arena, TYPE(scheduler__call), (ol_bytes){types, (size_t)2 * (MOST + 1)}),
+        "byte 8000000: past the limit of 4000000 values in one call");
+}
+
 TEST(recordio_is_read_in_pieces_of_any_size)
 {
     g_autoptr(GString) stream = g_string_new(NULL);
@@ -265,6 +276,7 @@ int main(void)
         CASE(unknown_fields_pass_through),
         CASE(unpack_names_the_byte_field_and_cause),
         CASE(unpack_bounds_nesting),
+        CASE(unpack_bounds_the_values_in_a_call),
         CASE(recordio_is_read_in_pieces_of_any_size),
         CASE(recordio_refuses_a_bad_length),
     };
