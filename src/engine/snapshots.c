@@ -1,6 +1,7 @@
 /* Taking a scheduler's state, and going back to it. */
 #include "engine/running.h"
 
+#include "formats/diff.h"
 #include "formats/format.h"
 #include "master/inspect.h"
 
@@ -59,6 +60,7 @@ ol_state_source ol_run_state_source(ol_run *run)
     return (ol_state_source){.snapshot_now = snapshot_now,
                              .model_now = model_now,
                              .model_then = model_then,
+                             .diff = ol_json_diff,
                              .context = run};
 }
 
