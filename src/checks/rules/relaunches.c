@@ -12,6 +12,7 @@ typedef struct {
     GList link;
     uint32_t n_failures, n_quick;
     ol_time early_wait; /* The longer of the waits after its first two failures. */
+    bool has_slowed;    /* So it need not be watched any longer. */
     ol_time since;      /* Its latest launch or failure. */
 } lineage;
 
@@ -49,7 +50,7 @@ static ol_key key_of_stem(const char *name)
 
 static void keep_running(ol_watch *watch, const lineage *line, ol_time span)
 {
-    if (!watch->hidden_timers && watch->breaches[OL_BACKS_OFF].n == 0 &&
+    if (!watch->hidden_timers && watch->breaches[OL_BACKS_OFF].n == 0 && !line->has_slowed &&
         line->n_failures <= FAILURES_JUDGED + QUICK_IN_A_ROW)
         ol_watch_keep_running(watch, OL_BACKS_OFF, span, (FAILURES_JUDGED + 5) * HEALTHY_TIME);
 }
@@ -92,6 +93,8 @@ static void read_launch(const relaunches *self, const ol_task_view *task, ol_tim
     ol_time growth = wait - line->early_wait - line->early_wait / 2;
     bool is_quick = wait < watch->rules->within[OL_BACKS_OFF] &&
                     growth <= watch->rules->scenario->master.allocation_interval;
+    line->has_slowed |= wait >= watch->rules->within[OL_BACKS_OFF];
+    is_quick &= !line->has_slowed;
     line->n_quick = is_quick ? line->n_quick + 1 : 0;
     if (line->n_failures >= FAILURES_JUDGED && line->n_quick >= QUICK_IN_A_ROW &&
         !watch->hidden_timers)

@@ -185,7 +185,7 @@ static void read_call(ol_watch *watch, const ol_record *record)
         watch->suppressed = call->type == OL_CALL(SUPPRESS);
     } else if (call->subscribe) {
         watch->suppressed = call->subscribe->n_suppressed_roles > 0;
-        watch->mute_until = 0;
+        watch->mute_until = MIN(watch->mute_until, record->time);
     } else if (call->update_framework) {
         watch->suppressed = call->update_framework->n_suppressed_roles > 0;
     } else if (call->type == OL_CALL(TEARDOWN)) {
@@ -238,7 +238,7 @@ static void read_for_itself(ol_watch *watch, const ol_record *record)
         watch->connected = false;
         watch->may_return = record->kind != OL_RECORD_CRASHED;
         note_fault(watch, record->time);
-        watch->mute_until = 0;
+        watch->mute_until = MIN(watch->mute_until, record->time);
         break;
     default:
         break;
