@@ -133,7 +133,7 @@ def draw_scenario(chance, simulated, path):
         scenario["agents"] = [{"id": agent, **draw_machine(chance)} for agent in agents]
         # Pings must not run out at the very moment of an allocation. A model answers between the
         # two, and a framework behind HTTP after both.
-        scenario["master"] = {"agent_ping_timeout": "1100ms"}
+        scenario["master"] = {"agent_ping_timeout": "1013ms"}
     while True:
         path.write_text(json.dumps({"scheduler": on_model(conf), **scenario}))
         calls, n = calls_of(path), len(scenario["steps"])
