@@ -19,7 +19,7 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzer fuzz-seeds
 	$(call say,FUZZ,$*)
 	$(Q)mkdir -p $(FUZZ)/corpus/$* $(FUZZ)/faults
 	$(Q)FUZZ_TARGET=$* G_SLICE=always-malloc $(FUZZ)/fuzzer -max_total_time=$(FUZZ_SECONDS) \
-	    -max_len=8192 -timeout=60 -dict=$(FUZZ)/corpus/dictionary \
+	    -max_len=8192 -len_control=0 -timeout=60 -dict=$(FUZZ)/corpus/dictionary \
 	    -artifact_prefix=$(FUZZ)/faults/$*- $(FUZZ)/corpus/$* $(wildcard tests/fuzz/kept/$*) \
 	    >$(FUZZ)/$*.log 2>&1 || { tail -n 60 $(FUZZ)/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(FUZZ)/$*.log)"

@@ -142,7 +142,7 @@ void ol_fuzz_http(ol_arena *arena, ol_bytes input)
     require(ol_scenarios_read_text(&reading, "cluster", cluster, &read), "%s", why->str);
 
     conversation c = {.arena = arena, .scenario = read.items[0]};
-    ol_run_options options = {.budget = 2000};
+    ol_run_options options = {.budget = 300};
     c.scenario.n_schedulers = c.scenario.steps.n = 0;
     c.run = ol_run_begin(arena, &c.scenario, &options);
     ol_world *world = ol_run_world(c.run);
@@ -160,6 +160,7 @@ void ol_fuzz_http(ol_arena *arena, ol_bytes input)
         next = stop + 1;
     }
     check_books(&c);
+    ol_world_halt(world, OL_HALT_LIMIT, "running on would take most of the time");
     ol_run_end(c.run);
     ol_roster_free(c.api.roster);
 }
