@@ -1,7 +1,6 @@
 /* The expectations that look at state: state and same_as. */
 #include "checks/expect_trial.h"
 
-#include "formats/diff.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -196,7 +195,7 @@ bool ol_judge_same_as(ol_trial *trial, const ol_expectation *e)
 
     const cJSON *now = trial->source.model_now(trial->source.context, driver);
     g_autoptr(GString) lines = g_string_new(NULL);
-    size_t n = ol_json_diff(lines, then, now, MOST_DIFFERENCES);
+    size_t n = trial->source.diff(lines, then, now, MOST_DIFFERENCES);
     if (!n)
         return true;
     for (char *rest = lines->str; rest && *rest;)
