@@ -112,7 +112,7 @@ static const char *make_label(ol_arena *arena, const ol_resource *form)
     }
     if (form->disk && form->disk->source)
         label_disk_source(label, form->disk->source);
-    if (ol_resource_is_volume(form))
+    if (form->disk && form->disk->persistence)
         g_string_append_printf(label, "[volume %s]", form->disk->persistence->id);
     if (form->provider_id)
         g_string_append_printf(label, "[provider %s]", form->provider_id->value);

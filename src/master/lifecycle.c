@@ -1,6 +1,7 @@
 #include "master/lifecycle.h"
 
 #include "master/executors.h"
+#include "master/outbox.h"
 #include "master/tasks.h"
 #include "master/updates.h"
 
@@ -18,12 +19,9 @@ static ol_update from_executor(const ol_master *master, ol_task_state state)
 static ol_update from_agent(const ol_master *master, ol_task_state state, ol_reason reason,
                             const char *message)
 {
-    return (ol_update){.state = state,
-                       .source = OL_SOURCE(AGENT),
-                       .has_reason = true,
-                       .reason = reason,
-                       .message = message,
-                       .time = master->now};
+    ol_update update = ol_master_update(master, state, reason, message);
+    update.source = OL_SOURCE(AGENT);
+    return update;
 }
 
 static bool is_for_executor_to_say(const ol_task_change *change)

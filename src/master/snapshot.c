@@ -20,7 +20,7 @@ static void add_usage(cJSON *object, const ol_usage *usage)
 /* Gives a 0 for each scalar of `total` that `part` lacks, so that an expectation can ask for it. */
 static void add_part(cJSON *object, const char *key, const ol_bag *part, const ol_bag *total)
 {
-    g_autofree ol_bag_entry *entries = g_new(ol_bag_entry, total->n);
+    ol_bag_entry *entries = g_new(ol_bag_entry, total->n);
     ol_bag shown = {.entries = entries};
     for (uint32_t i = 0; i < total->n; i++) {
         const ol_bag_entry *entry = ol_bag_find(part, total->entries[i].kind);
@@ -28,6 +28,7 @@ static void add_part(cJSON *object, const char *key, const ol_bag *part, const o
             entries[shown.n++] = entry ? *entry : (ol_bag_entry){.kind = total->entries[i].kind};
     }
     add_bag(object, key, &shown);
+    g_free(entries);
 }
 
 static void add_role(cJSON *object, const ol_member *member)
