@@ -230,6 +230,18 @@ TEST(offers_of_a_host_with_a_zero_profile_are_kept)
     assert_lacks(told, "decline gone");
 }
 
+TEST(room_that_is_kept_for_yarn_is_owed_to_no_task)
+{
+    tell_passing(arena, MYRIAD ", conf: {services.timeline.cpus: 1, nmInstances.zero: 1}",
+                 "agents: [{id: a1, cpus: 8, mem: 16GB, ports: 1-9}]\n"
+                 "steps:\n"
+                 "- cancel: {profile: timeline}\n"
+                 "- advance: 1m\n"
+                 "- submit: {profile: timeline}\n"
+                 "- advance: 5m\n"
+                 "- expect: {tasks: {running: 1}}\n");
+}
+
 TEST(reconciliation_asks_eleven_times_about_tasks_with_a_status)
 {
     const char *told = tell_passing(arena, MYRIAD, ONE_IN_EACH "- disconnect\n- advance: 1h\n");
@@ -387,6 +399,7 @@ int main(void)
         CASE(a_flex_down_knows_attributes_only_from_later_offers_and_a_restart_forgets_them),
         CASE(killable_tasks_are_killed_every_two_seconds_and_block_no_host),
         CASE(offers_of_a_host_with_a_zero_profile_are_kept),
+        CASE(room_that_is_kept_for_yarn_is_owed_to_no_task),
         CASE(reconciliation_asks_eleven_times_about_tasks_with_a_status),
         CASE(services_run_as_commands_beside_node_managers),
         CASE(each_start_adds_what_is_configured_unless_it_is_there),

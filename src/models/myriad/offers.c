@@ -113,6 +113,10 @@ static const char *objection(const ol_myriad *myriad, ol_arena *arena, const sup
 
 bool ol_myriad_kind_fits(const ol_myriad *myriad, const ol_myriad_kind *kind, const ol_offer *offer)
 {
+    /* What is free beside an elastic node manager is meant for YARN. */
+    const ol_myriad_host *host = ol_myriad_host_find(myriad, offer->hostname);
+    if (host && host->n_elastic > 0)
+        return false;
     g_autoptr(ol_arena) arena = ol_arena_new();
     supply s = supply_of(myriad, arena, offer);
     return !objection(myriad, arena, &s, kind);
