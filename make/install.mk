@@ -27,13 +27,14 @@ install: all $(BUILD)/offerlab.pc $(BUILD)/offerlab.1
 uninstall:
 	$(Q)printf '%s\n' $(call MANIFEST,libofferlab-jni.so) | make/package/place.sh uninstall "$(DESTDIR)" "$(PREFIX)"
 
-# Written each time, because PREFIX may have changed. The private libraries are named outright so
-# that using the shared library does not need their development packages.
+# Written each time, because PREFIX may have changed. It requires what the public headers include.
+# The private libraries are named outright so that using the shared library does not need their
+# development packages.
 $(BUILD)/offerlab.pc: force
 	$(Q)mkdir -p $(@D) && rm -f $@
 	$(Q)printf '%s\n' "prefix=$(subst $() ,\\ ,$(PREFIX))" 'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \
 	    'Name: offerlab' 'Description: Tests Apache Mesos schedulers without a cluster' \
-	    'Version: $(VERSION)' 'Requires: libprotobuf-c' 'Cflags: -I$${includedir}' \
+	    'Version: $(VERSION)' 'Requires: libprotobuf-c cmocka' 'Cflags: -I$${includedir}' \
 	    'Libs: -L$${libdir} -lofferlab' \
 	    'Libs.private: $(strip $(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) -lm -pthread' >$@
 

@@ -8,7 +8,7 @@ test: test_keeper
 
 test_keeper: test_keeper.c keeper.c keeper.h
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ test_keeper.c keeper.c \
-	    $$($(PKG_CONFIG) --cflags --libs offerlab cmocka) \
+	    $$($(PKG_CONFIG) --cflags --libs offerlab) \
 	    -Wl,-rpath,$$($(PKG_CONFIG) --variable=libdir offerlab)
 
 clean:

@@ -1,6 +1,5 @@
 /* libofferlab for cmocka: assertions that fail at the caller's line with offerlab's explanation,
- * and scenario files as tests. This includes cmocka itself; link with `pkg-config offerlab cmocka`.
- */
+ * and scenario files as tests. This includes cmocka itself, and `pkg-config offerlab` links it. */
 #ifndef OFFERLAB_CMOCKA_H
 #define OFFERLAB_CMOCKA_H
 

@@ -26,8 +26,7 @@ Version: $version
 Architecture: $(dpkg --print-architecture)
 Maintainer: ${MAINTAINER:-The offerlab project}
 Installed-Size: $(du -sk --apparent-size $root/usr | cut -f 1)
-Depends: ${libraries#shlibs:Depends=}, libprotobuf-c-dev
-Recommends: libcmocka-dev, pkg-config
+Depends: ${libraries#shlibs:Depends=}, libprotobuf-c-dev, libcmocka-dev, pkg-config
 Section: devel
 Priority: optional
 Description: tests Apache Mesos schedulers without a cluster

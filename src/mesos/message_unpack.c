@@ -1,5 +1,7 @@
-/* protobuf-c's own unpack gives no cause for a failure, overflows the stack on deep input, keeps
- * unknown enum numbers and cuts strings at a NUL, so untrusted bytes are read here instead. */
+/* Untrusted bytes are read here, not by protobuf-c. Its unpack gives no cause for a failure,
+ * overflows the stack on deep input, keeps unknown enum numbers and cuts strings at a NUL. A check
+ * beforehand would not be enough: it also refuses what Mesos reads (a known field of another wire
+ * type, a message sent in two parts), and merges such parts in quadratic time. */
 #include "mesos/message_fields.h"
 
 #include "support/limits.h"

@@ -1,5 +1,6 @@
-/* cJSON supplies the tree but not the parser: its own rounds long integers, cuts strings at
- * \u0000, keeps no positions, gives no cause for an error, and records errors in a global. */
+/* cJSON supplies the tree but not the parser. Its own writes to a global on every call, which is a
+ * race between two labs. It also rounds long integers, cuts strings at \u0000, keeps no positions
+ * and gives no cause for an error, and a pass that made up for those would be this parser. */
 #include "support/json.h"
 
 #include "support/limits.h"

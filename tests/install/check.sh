@@ -34,11 +34,11 @@ use_the_extras() (
     cp -r "$prefix"/share/doc/offerlab/examples/c/* .
 
     cc -o static ./*.c $(pkg-config --cflags offerlab) "$prefix/lib/libofferlab.a" \
-        -Wl,--as-needed $(pkg-config --static --libs offerlab) -lcmocka
+        -Wl,--as-needed $(pkg-config --static --libs offerlab)
     ./static
     for compiler in g++ clang++; do
         $compiler -std=c++11 -Wall -Wextra -Werror -o from_cxx "$tests/from_cxx.cpp" \
-            $(pkg-config --cflags --libs offerlab cmocka) -Wl,-rpath,"$prefix/lib"
+            $(pkg-config --cflags --libs offerlab) -Wl,-rpath,"$prefix/lib"
         ./from_cxx
     done
     protoc-c --proto_path "$prefix/include" --c_out . offerlab/scheduler.proto
