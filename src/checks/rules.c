@@ -35,8 +35,6 @@ static void note_effects(ol_rules *rules, const ol_step *step, ol_time now)
     } else if (step->kind == OL_STEP_FAIL_OVER_MASTER && now < rules->missing_until) {
         until = ol_time_after(now, AGENT_WAIT);
         rules->missing_until = rules->awaited_until = until;
-    } else if (step->kind == OL_STEP_RESTART) {
-        until = ol_time_after(now, step->restart.down);
     }
     rules->busy_until = MAX(rules->busy_until, until);
 }
@@ -45,7 +43,7 @@ static void read_step(ol_rules *rules, const ol_record *record)
 {
     const ol_step *step = record->step_begun.step;
     rules->step = record->step;
-    if (!step || step->kind == OL_STEP_ADVANCE || step->kind == OL_STEP_EXPECT)
+    if (step->kind == OL_STEP_ADVANCE || step->kind == OL_STEP_EXPECT)
         return;
     note_effects(rules, step, record->time);
     if (record->driver)

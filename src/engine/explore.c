@@ -150,7 +150,7 @@ static void summarise(const search *self, ol_arena *arena, ol_exploration *resul
     result->task_states = (ol_counts){items, (size_t)(next - items)};
     result->n_runs = self->n_merged;
     result->n_cut_short = self->n_cut_short;
-    result->lacks_real_clock = self->subject->hidden_timers;
+    result->lacks_real_clock = self->subject->lacks_real_clock;
 }
 
 /* Runs the tree as `offerlab run` would, and keeps the finding if it is the same again. */

@@ -191,6 +191,14 @@ TEST(a_breach_is_traced_and_does_not_flood)
     assert_contains(run.out, "call  ACCEPT o1 for t\n");
 }
 
+TEST(a_threshold_of_nothing_does_not_stop_the_clock)
+{
+    assert_holds(
+        arena, FIRST_FIT
+        "rules: {meets-demand: {within: 0s}}\n"
+        "steps:\n" WEB("1") "- repeat: {times: 3, steps: [status: {task: '*', state: failed}]}\n");
+}
+
 TEST(tasks_that_end_for_ever_do_not_keep_the_run_going)
 {
     assert_holds(arena,
@@ -214,6 +222,7 @@ int main(void)
         CASE(a_loss_that_no_event_reported_blames_nobody),
         CASE(ten_revives_a_minute_are_allowed),
         CASE(a_breach_is_traced_and_does_not_flood),
+        CASE(a_threshold_of_nothing_does_not_stop_the_clock),
         CASE(tasks_that_end_for_ever_do_not_keep_the_run_going),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -50,6 +50,9 @@ static ol_key key_of_stem(const char *name)
 
 static void keep_running(ol_watch *watch, const lineage *line, ol_time span)
 {
+    /* In real time, one failure is too little to wait on. */
+    if (watch->rules->config.real_clock && line->n_failures < 2)
+        return;
     if (!watch->hidden_timers && watch->breaches[OL_BACKS_OFF].n == 0 && !line->has_slowed &&
         line->n_failures <= FAILURES_JUDGED + QUICK_IN_A_ROW)
         ol_watch_keep_running(watch, OL_BACKS_OFF, span, (FAILURES_JUDGED + 5) * HEALTHY_TIME);
@@ -101,7 +104,7 @@ static void read_launch(const relaunches *self, const ol_task_view *task, ol_tim
         ol_blame(watch, OL_BACKS_OFF, NULL,
                  "task %s was launched only %s after failure number %u in a row", task->name,
                  ol_duration_text(wait).text, line->n_failures);
-    if (is_quick && !(watch->rules->config.real_clock && line->n_failures < 2))
+    if (is_quick)
         keep_running(watch, line, watch->rules->config.real_clock ? OL_SECOND : HEALTHY_TIME);
 }
 

@@ -35,7 +35,8 @@ static void read_revive(revives *self, ol_time now)
                  REVIVES_ALLOWED, ol_duration_text(window).text);
     *oldest = now;
     /* The next one has to come this soon, if it is to keep up a pace that breaks the rule. */
-    if (watch->breaches[OL_REVIVES_RARELY].n == 0)
+    if (watch->breaches[OL_REVIVES_RARELY].n == 0 &&
+        (self->n_revives > 1 || !watch->rules->config.real_clock))
         ol_watch_keep_running(watch, OL_REVIVES_RARELY, window / REVIVES_ALLOWED,
                               ol_time_after(window, window));
 }

@@ -181,6 +181,7 @@ static void *begin(ol_watch *watch)
     /* A slow allocator is not the scheduler's doing either. */
     ol_time interval = watch->rules->scenario->master.allocation_interval;
     self->within = ol_time_after(self->deadline.span, interval > OL_SECOND ? interval : 0);
+    self->within = MAX(self->within, OL_MILLISECOND); /* Or a back-off would stop the clock. */
     return self;
 }
 

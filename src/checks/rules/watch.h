@@ -18,7 +18,7 @@ struct ol_rules {
     uint32_t listeners[OL_N_TOPICS]; /* A bit for each checker that wants the topic. */
     GPtrArray *watches;              /* By driver index. */
     GArray *task_slots;              /* By serial: a live task's place in its census, from 1. */
-    uint64_t step;                   /* That is being performed. */
+    uint64_t step;                   /* The number of the one being performed. */
     uint64_t n_settled;              /* SETTLED records so far. */
     bool room_made;                  /* A task has ended since the last of them. */
     ol_time missing_until;           /* Some agent may be cut off, and not yet given up. */
@@ -42,15 +42,14 @@ struct ol_watch {
     bool suppressed;
     const char *framework_id;
 
-    ol_time fault_at;      /* When a fault last reached it, or will. */
-    ol_time mute_until;    /* The end of a silence on its present stream. */
-    ol_time held_back;     /* The sum of the delays that events may yet suffer. */
-    ol_time call_delay;    /* The longest that a call may suffer. */
-    ol_time retries_until; /* Until then it may be repairing a loss. */
-    bool retries_unseen;   /* It may be doing so on hidden timers, so for ever. */
-    size_t n_late_events;  /* That `held_back` allows for. */
-    GHashTable
-        *misreported; /* Tasks whose last update was lost or stale, and will not come again. */
+    ol_time fault_at;        /* When a fault last reached it, or will. */
+    ol_time mute_until;      /* The end of a silence on its present stream. */
+    ol_time held_back;       /* The sum of the delays that events may yet suffer. */
+    ol_time call_delay;      /* The longest that a call may suffer. */
+    ol_time retries_until;   /* Until then it may be repairing a loss. */
+    bool retries_unseen;     /* It may be doing so on hidden timers, so for ever. */
+    size_t n_late_events;    /* That `held_back` allows for. */
+    GHashTable *misreported; /* Tasks whose only report was lost, or came out of order. */
     GHashTable *overtakers;  /* Tasks with an update delivered while an event may be held back. */
     GHashTable *stranded;    /* Offers that it cannot know to be outstanding, to their agents. */
     uint32_t failure_streak; /* Of the task that last failed, if it was a relaunch. */

@@ -5,7 +5,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { BUDGET = 3000, COMMAND_BUDGET = 120, FEW_STEPS = 6, FEW_AGENTS = 3, MOST_PAIRED = 12 };
+enum {
+    BUDGET = 3000,
+    COMMAND_BUDGET = 120,
+    FEW_STEPS = 6,
+    FEW_AGENTS = 3,
+    MOST_PAIRED = 12,
+    MOST_REDRAWN_AGENTS = 100
+};
 
 typedef struct {
     const ol_subject *subject;
@@ -308,7 +315,7 @@ const ol_node *ol_shrink(const ol_subject *subject, ol_arena *arena, const ol_no
                       .n_work = count_work(tree, &states_demand),
                       .budget = subject->has_command ? COMMAND_BUDGET : BUDGET};
     remove_all_it_can(&self);
-    if (!subject->has_command)
+    if (!subject->has_command && subject->scenario->agents.n <= MOST_REDRAWN_AGENTS)
         try_other_ways(&self);
     for (size_t i = 0; i < section(&self, "agents")->length && self.n_runs < self.budget; i++)
         simplify_agent(&self, i);

@@ -103,14 +103,14 @@ static const ol_node *attributes_node(ol_arena *arena, ol_attribute_list list)
     return map;
 }
 
-static const ol_node *agents_node(ol_arena *arena, ol_agent_specs specs, bool needs_ids)
+static const ol_node *agents_node(ol_arena *arena, ol_agent_specs specs, bool needs_names)
 {
     const ol_node **items = OL_NEW_ARRAY(arena, const ol_node *, specs.n);
     for (size_t i = 0; i < specs.n; i++) {
         const ol_agent_spec *spec = &specs.items[i];
         const char *id = spec->id, *host = spec->hostname;
-        if (!id && !host && needs_ids)
-            id = ol_arena_printf(arena, "agent%zu", i + 1);
+        if (!id && !host && needs_names)
+            host = ol_arena_printf(arena, "agent%zu", i + 1); /* For faults to name it by. */
         const ol_node *agent = &(const ol_node){.kind = OL_NODE_MAP};
         agent = ol_node_with(arena, agent, "id", id ? ol_node_text(arena, id) : NULL);
         if (host && !(id && g_str_has_prefix(host, "host") && strcmp(host + 4, id) == 0))
@@ -254,8 +254,9 @@ bool ol_subject_init(ol_subject *subject, ol_arena *arena, const ol_scenario *sc
     if (!scenario->simulated)
         return ol_fail_at(err, scenario->at,
                           "exploring needs a simulated cluster: give the scenario 'agents'");
-    if (subject->hidden_timers)
-        subject->faults &= ~(OL_FAULT(DROP) | OL_FAULT(SILENCE));
+    ol_fault_set unfair = subject->hidden_timers ? OL_FAULT(DROP) | OL_FAULT(SILENCE) : 0;
+    subject->lacks_real_clock = (subject->faults & unfair) != 0;
+    subject->faults &= ~unfair;
     if (subject->faults == 0)
         return ol_fail_at(err, scenario->at,
                           "a framework recovers from 'drop' and 'silence' by its own timers, so "

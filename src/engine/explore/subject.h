@@ -62,9 +62,10 @@ typedef struct {
     const ol_node *plain;
     ol_fault_set faults;
     bool has_command, real_clock, hidden_timers;
-    bool states_demand; /* It has `demand` steps, which must stay true to the work. */
-    ol_habits *habits;  /* By scheduler. */
-    uint64_t budget;    /* Of calls and events in a run. */
+    bool lacks_real_clock; /* For some of the faults that were asked for. */
+    bool states_demand;    /* It has `demand` steps, which must stay true to the work. */
+    ol_habits *habits;     /* By scheduler. */
+    uint64_t budget;       /* Of calls and events in a run. */
 } ol_subject;
 
 /* subject.c */

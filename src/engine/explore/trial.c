@@ -108,7 +108,7 @@ static const ol_finding *first_breach(const ol_result *result)
     return first;
 }
 
-static void conclude(ol_trial *trial, const ol_result *result)
+static void conclude(ol_trial *trial, ol_arena *arena, const ol_result *result)
 {
     const ol_finding *breach = first_breach(result);
     const ol_finding *last =
@@ -116,6 +116,9 @@ static void conclude(ol_trial *trial, const ol_result *result)
     if (breach) {
         trial->end = OL_TRIAL_BROKE;
         trial->finding = *breach;
+        /* What a framework printed comes with the last finding, which may be of our own halt. */
+        if (last && !last->rule && last->detail)
+            trial->finding.detail = ol_arena_printf(arena, "%s%s", breach->detail, last->detail);
     } else if (trial->end == OL_TRIAL_HELD && last && last->severity != OL_ADVICE) {
         trial->end = last->severity == OL_FAILURE ? OL_TRIAL_BROKE : OL_TRIAL_CUT_SHORT;
         trial->finding = *last;
@@ -177,7 +180,7 @@ ol_trial ol_trial_run(const ol_subject *subject, ol_arena *arena, const ol_node 
         ol_world_halt(self.world, OL_HALT_LIMIT, "it did not start");
     perform(&self, run, &trial, kept);
     ol_result result = ol_run_end(run);
-    conclude(&trial, &result);
+    conclude(&trial, arena, &result);
     trial.coverage = self.coverage;
     if (kept->len == self.scenario->steps.n || trial.end != OL_TRIAL_BROKE)
         return trial;
