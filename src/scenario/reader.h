@@ -28,6 +28,7 @@ typedef struct {
     const char *scheduler; /* Named by the `repeat` around it. */
     bool files_may_appear; /* A program has run before it. */
     uint64_t n_steps, n_agents;
+    size_t n_snapshots;
     GHashTable *offers;     /* The ids that have been sent. */
     GHashTable *schedulers; /* By name. */
     GHashTable *snapshots;  /* Their steps so far, by name. */

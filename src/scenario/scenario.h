@@ -98,6 +98,8 @@ typedef struct ol_step {
         struct {
             const char *name;          /* Safe as a file name, and unique with its format. */
             const char *format, *file; /* May be NULL. `file` is as written. */
+            /* Its place among the snapshots that are taken; the same in each turn of a `repeat`. */
+            size_t index;
         } snapshot;
         struct {
             uint64_t times;

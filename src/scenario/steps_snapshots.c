@@ -86,6 +86,8 @@ void ol_read_snapshot(ol_reader *r, ol_entry arguments, const ol_scheduler_spec 
     step->snapshot.format =
         file && !format.node ? format_by_extension(r, file)
                              : read_format(r, format, file ? NULL : ol_reader_model(r, scheduler));
+    step->snapshot.index = r->n_snapshots;
+    r->n_snapshots += r->times > 0;
     if (step->snapshot.name)
         claim_golden(r, name.node, step);
 
