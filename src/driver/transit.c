@@ -81,7 +81,9 @@ void ol_transit_plan_unmute(ol_driver *driver)
 
 static void finish_event(ol_driver *driver, ol_stream stream, const ol_event *event, ol_fate fate)
 {
-    bool must_wait = driver->muted.length || ol_driver_now(driver) < driver->link.mute_until;
+    const parcel *last = g_queue_peek_tail(&driver->muted);
+    bool must_wait =
+        (last && last->stream == stream) || ol_driver_now(driver) < driver->link.mute_until;
     if (stream == driver->stream && must_wait) {
         g_queue_push_tail(&driver->muted, new_parcel(driver, stream, event));
         ol_transit_plan_unmute(driver);
