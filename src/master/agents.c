@@ -81,9 +81,15 @@ static bool check_spec(const ol_master *master, const ol_agent_spec *spec, ol_er
     if (spec->id && g_hash_table_contains(master->agents_by_id, spec->id))
         return ol_fail(err, "there has already been an agent '%s': give this one another id",
                        spec->id);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < spec->resources.n; i++) {
-        if (!ol_resource_check(spec->resources.items[i], err))
+        ol_resource *resource = spec->resources.items[i];
+        if (!ol_resource_check(resource, err))
             return false;
+        const ol_resource *namesake = g_hash_table_lookup(by_name, resource->name);
+        if (namesake && namesake->type != resource->type)
+            return ol_fail(err, "resource '%s' is given with two types", resource->name);
+        g_hash_table_insert(by_name, resource->name, resource);
     }
     return true;
 }

@@ -76,13 +76,26 @@ bool ol_bag_check_covers(const ol_bag *pool, const ol_bag *wanted, ol_error *err
     return ol_fail(err, "%s", text->str);
 }
 
+/* Kinds can share a label: volumes of one id and two sizes, or one name under two types. */
+static const char *unused_key(GHashTable *keys, const char *label)
+{
+    char *key = g_strdup(label);
+    for (guint number = 2; g_hash_table_contains(keys, key); number++) {
+        g_free(key);
+        key = g_strdup_printf("%s#%u", label, number);
+    }
+    g_hash_table_add(keys, key);
+    return key;
+}
+
 cJSON *ol_bag_json(const ol_bag *bag)
 {
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cJSON *json = cJSON_CreateObject();
     for (uint32_t i = 0; i < bag->n; i++) {
         const ol_bag_entry *entry = &bag->entries[i];
         g_autofree char *text = entry->spans.n ? ol_bag_entry_text(entry) : NULL;
-        cJSON_AddItemToObject(json, entry->kind->label,
+        cJSON_AddItemToObject(json, unused_key(keys, entry->kind->label),
                               text ? cJSON_CreateString(text)
                                    : ol_json_number(ol_fixed_value(entry->amount)));
     }

@@ -57,9 +57,12 @@ static void add_flat(cJSON *object, const char *key, const ol_bag *bag)
     for (const char *const *name = always; *name; name++)
         cJSON_AddItemToObject(json, *name,
                               ol_json_double(ol_fixed_value(ol_bag_quantity(bag, *name))));
+    g_autoptr(GHashTable) shown = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < by_name.n; i++) {
         const ol_bag_entry *entry = &by_name.entries[i];
-        if (g_strv_contains(always, entry->kind->name))
+        /* Agents may disagree on a name's type. */
+        if (g_strv_contains(always, entry->kind->name) ||
+            !g_hash_table_add(shown, (char *)entry->kind->name))
             continue;
         g_autofree char *text = ol_bag_entry_text(entry);
         cJSON_AddItemToObject(json, entry->kind->name,

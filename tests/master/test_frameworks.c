@@ -126,6 +126,21 @@ TEST(teardown_frees_everything_without_a_word)
     assert_heard(r, "END | 2: SUBSCRIBED f2 | 2: o3 a1 " SMALL);
 }
 
+TEST(one_name_under_two_types_repeats_no_key)
+{
+    rig *r = rig_new(arena, "cpus:1;x:1", "");
+    rig_add_agent(r, "a2", "cpus:1;x:[1-2]", "");
+    rig_advance(r, 0);
+    assert_snapshot(r, "frameworks.f1.offered.x#2", "'[1-2]'");
+    assert_lacks(rig_json_at(r, ol_master_state(r->master), "frameworks.0.offered_resources"),
+                 "[1-2]");
+
+    ol_resource *both[] = {ol_resource_scalar(arena, "x", 1),
+                           ol_resource_ranges(arena, "x", &(ol_range){1, 2}, 1)};
+    assert_false(ol_master_add_agent(r->master, &(ol_agent_spec){.resources = {2, both}}, &r->err));
+    assert_contains(r->err.message, "'x' is given with two types");
+}
+
 TEST(state_is_flat_and_has_the_old_names)
 {
     rig *r = rig_configured(arena, CONFIG(.port = 7070));
@@ -170,6 +185,7 @@ int main(void)
         CASE(an_update_replaces_the_suppressed_roles),
         CASE(fifty_removed_ids_are_remembered),
         CASE(teardown_frees_everything_without_a_word),
+        CASE(one_name_under_two_types_repeats_no_key),
         CASE(state_is_flat_and_has_the_old_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
