@@ -46,6 +46,20 @@ static const ol_format *choose_format(const char *as, const char *path, ol_error
     return NULL;
 }
 
+static bool is_json_name(const char *path)
+{
+    return g_str_has_suffix(path, ".json");
+}
+
+/* The format that ends the file's name, or comes before its ".json". May be NULL. */
+static const char *format_in_name(const char *path)
+{
+    g_autofree char *stem =
+        g_strndup(path, strlen(path) - (is_json_name(path) ? strlen(".json") : 0));
+    const ol_format *format = ol_format_of_path(stem);
+    return format ? format->name : NULL;
+}
+
 static void print_warning(const ol_codec *codec, const char *path)
 {
     if (!codec->warning)
@@ -111,14 +125,9 @@ int ol_cli_encode(int argc, char **argv)
     if (!parse(arena, usage, 1, &argc, &argv, &as))
         return OL_EXIT_BAD_INPUT;
     const char *path = argv[1];
-    if (!as && g_str_has_suffix(path, ".json")) {
-        const ol_format *named =
-            ol_format_of_path(ol_arena_strndup(arena, path, strlen(path) - strlen(".json")));
-        as = named ? named->name : NULL;
-    }
     input in;
     ol_error err;
-    const ol_format *format = choose_format(as, path, &err);
+    const ol_format *format = choose_format(as ? as : format_in_name(path), path, &err);
     if (!format || !read_json(arena, path, &in, &err))
         return ol_cli_refuse(&err);
 
@@ -136,15 +145,31 @@ int ol_cli_encode(int argc, char **argv)
     return OL_EXIT_OK;
 }
 
-/* A file that is named as JSON is taken as decoded already. */
+/* Spells the JSON as `decode` would, so that a v0 name or a list left out is no difference. JSON
+ * that does not fit the format is compared as it stands, which shows where it does not. */
+static const cJSON *respell(ol_arena *arena, const ol_format *format, const cJSON *json)
+{
+    ol_codec codec = {.arena = arena};
+    ol_bytes bytes;
+    const cJSON *decoded =
+        format->encode(&codec, json, &bytes) ? format->decode(&codec, bytes) : NULL;
+    return decoded ? decoded : json;
+}
+
+/* A file whose name gives no format takes that of the `other`. */
 static bool read_side(ol_arena *arena, const char *as, const char *path, const char *other,
                       input *in, ol_error *err)
 {
     *in = (input){0};
-    if (g_str_has_suffix(path, ".json"))
-        return read_json(arena, path, in, err);
-    const ol_format *borrowed = ol_format_of_path(path) ? NULL : ol_format_of_path(other);
-    return read_stored(arena, !as && borrowed ? borrowed->name : as, path, in, err);
+    if (!as)
+        as = format_in_name(format_in_name(path) ? path : other);
+    if (!is_json_name(path))
+        return read_stored(arena, as, path, in, err);
+    if (!read_json(arena, path, in, err))
+        return false;
+    if (as)
+        in->json = respell(arena, ol_format_find(as), in->json);
+    return true;
 }
 
 int ol_cli_diff(int argc, char **argv)

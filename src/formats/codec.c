@@ -61,6 +61,20 @@ bool ol_codec_integer(ol_codec *codec, const cJSON *json, int64_t min, int64_t m
             blame_member(codec, json));
 }
 
+void ol_codec_guess_mistake(ol_codec *codec, ol_bytes bytes)
+{
+    enum { ENOUGH = 32 };
+    if (bytes.length == 0)
+        return;
+    g_autofree char *start = g_strndup((const char *)bytes.data, MIN(bytes.length, ENOUGH));
+    /* JSON may start with a byte order mark. */
+    bool is_json = g_regex_match_simple("^(\xef\xbb\xbf)?[[{]\\s*[\"{}]", start, G_REGEX_RAW, 0);
+    if (is_json || g_regex_match_simple("^[0-9]+\n", start, G_REGEX_RAW, 0))
+        ol_error_set(&codec->error, "%s; this looks like %s", codec->error.message,
+                     is_json ? "JSON, which 'offerlab encode' turns into bytes"
+                             : "a RecordIO stream, not one message");
+}
+
 cJSON *ol_codec_message_to_json(ol_codec *codec, const void *message)
 {
     if (!codec->warning && !ol_message_fits_json(message))

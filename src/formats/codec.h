@@ -24,6 +24,9 @@ const cJSON *ol_codec_required(ol_codec *codec, const cJSON *object, const char 
 bool ol_codec_integer(ol_codec *codec, const cJSON *json, int64_t min, int64_t max,
                       int64_t *integer);
 
+/* Adds to the error of a failed `decode` what else the bytes seem to be, if anything. */
+void ol_codec_guess_mistake(ol_codec *codec, ol_bytes bytes);
+
 /* As ol_message_to_json, with a warning if something is lost. */
 cJSON *ol_codec_message_to_json(ol_codec *codec, const void *message);
 

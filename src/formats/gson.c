@@ -27,18 +27,6 @@ void ol_gson_write_string(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-/* Java reads 4.0 into a long, and so must a file that another tool has rewritten. */
-static bool read_long(ol_codec *codec, const cJSON *json, int64_t *integer)
-{
-    double number = json->valuedouble;
-    if (cJSON_IsNumber(json) && number > -0x1p53 && number < 0x1p53) {
-        *integer = (int64_t)number;
-        if ((double)*integer == number)
-            return true;
-    }
-    return ol_codec_integer(codec, json, INT64_MIN, INT64_MAX, integer);
-}
-
 /* The walk below writes to `out`, or only checks when that is NULL. */
 static void put(GString *out, const char *text)
 {
@@ -99,7 +87,7 @@ static bool walk_value(ol_codec *codec, GString *out, const cJSON *json, const o
             put(out, ol_java_double_text(json->valuedouble).text);
         return ol_codec_expect(codec, json, cJSON_IsNumber(json), "a number");
     case OL_GSON_LONG:
-        if (!read_long(codec, json, &integer))
+        if (!ol_codec_integer(codec, json, INT64_MIN, INT64_MAX, &integer))
             return false;
         if (out)
             g_string_append_printf(out, "%" PRId64, integer);

@@ -6,8 +6,7 @@ static cJSON *decode(ol_codec *codec, const ProtobufCMessageDescriptor *type, ol
     const void *message = ol_message_unpack(codec->arena, type, bytes, &codec->error);
     if (message)
         return ol_json_adopt(codec->arena, ol_codec_message_to_json(codec, message));
-    if (bytes.length && (bytes.data[0] == '{' || bytes.data[0] == '['))
-        ol_error_set(&codec->error, "%s; this looks like JSON, not protobuf", codec->error.message);
+    ol_codec_guess_mistake(codec, bytes);
     return NULL;
 }
 

@@ -359,5 +359,7 @@ cJSON *ol_myriad_decode(ol_codec *codec, const ol_myriad_layout *layout, ol_byte
     if (decode_as(&(ol_codec){.arena = trial}, layout->other, bytes))
         ol_error_set(&codec->error, "%s; the file does read as %s", codec->error.message,
                      layout->other->name);
+    else
+        ol_codec_guess_mistake(codec, bytes);
     return NULL;
 }

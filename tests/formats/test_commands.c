@@ -37,6 +37,24 @@ TEST(diff_exits_with_1_when_files_differ)
     assert_exit(ol_test_shell(arena, folder, "offerlab diff a.task-status a.task-status.json"), 0);
 }
 
+TEST(diff_looks_past_how_json_is_spelt)
+{
+    const char *folder = ol_test_folder(arena);
+    assert_exit(ol_test_shell(arena, folder,
+                              "offer='offerlab offer --id o --agent s --mem 1 --cpus 1'; "
+                              "$offer --to pb > a.offer && $offer --api v0 > v0.json && "
+                              "offerlab diff a.offer v0.json"),
+                0);
+    ol_test_write(arena, folder, "a.json", "{\"framework_id\": \"f\"}");
+    ol_test_write(arena, folder, "b.json", "{\"framework_id\": \"f\", \"lost\": [\"t\"]}");
+    ol_test_write(arena, folder, "c.json", "{\"framework_id\": \"f\", \"lots\": []}");
+    assert_string_equal(
+        ol_test_shell(arena, folder, "offerlab diff --as myriad-0.4 a.json b.json").out,
+        "lost[t]: added\n");
+    assert_contains(ol_test_shell(arena, folder, "offerlab diff --as myriad-0.4 a.json c.json").out,
+                    "lots: added []\n");
+}
+
 TEST(a_difference_that_json_hides_is_still_one)
 {
     ol_test_run run = ol_test_shell(
@@ -68,6 +86,8 @@ TEST(bad_input_exits_with_2_and_writes_nothing)
         {"offerlab decode state.bin", "state.bin: the name does not end in a format; give --as"},
         {"offerlab decode none.offer", "none.offer: No such file or directory"},
         {"offerlab decode --as task-status b.task-status.json", "this looks like JSON"},
+        {"offerlab decode --as myriad-0.4 a.task-status.json", "this looks like JSON"},
+        {"{ echo 7; cat a.task-status; } | offerlab decode --as task-status -", "RecordIO"},
         {"head -c 4 a.task-status | offerlab decode --as task-status -",
          "<stdin>: not valid task-status: byte 0: task_id: needs 3 bytes"},
         {"offerlab encode --as offer a.task-status.json", "a.task-status.json:1:13: unknown field"},
@@ -86,11 +106,9 @@ TEST(bad_input_exits_with_2_and_writes_nothing)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(decode_prints_indented_json),
-        CASE(diff_exits_with_1_when_files_differ),
-        CASE(a_difference_that_json_hides_is_still_one),
-        CASE(git_shows_stored_files_decoded),
-        CASE(bad_input_exits_with_2_and_writes_nothing),
+        CASE(decode_prints_indented_json),       CASE(diff_exits_with_1_when_files_differ),
+        CASE(diff_looks_past_how_json_is_spelt), CASE(a_difference_that_json_hides_is_still_one),
+        CASE(git_shows_stored_files_decoded),    CASE(bad_input_exits_with_2_and_writes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
