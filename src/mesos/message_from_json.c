@@ -86,8 +86,11 @@ static bool read_integer(const reader *r, const ol_field *field, const cJSON *js
         double number;
         if (!ol_parse_number(digits, &number, r->err))
             return false;
+        if (!r->as_master && fabs(number) >= 0x1p53 && strpbrk(digits, ".eE"))
+            return ol_fail(r->err, "%s is too long to be exact with a point or an exponent",
+                           digits);
         magnitude = fabs(number) < 0x1p64 ? (uint64_t)fabs(number) : UINT64_MAX;
-        exact = number == trunc(number) && fabs(number) <= 0x1p53;
+        exact = number == trunc(number) && fabs(number) < 0x1p53;
     }
     bool is_signed = field->type == PROTOBUF_C_TYPE_INT32 || field->type == PROTOBUF_C_TYPE_INT64;
     uint64_t most = UINT64_MAX >> (64 - 8 * ol_field_size(field) + is_signed);
