@@ -9,8 +9,7 @@
 /* A message's functions follow from its descriptor, so that stands for them. The sanitizers add
  * names of their own. */
 #define NAMES                                                                                      \
-    " | awk 'NF == 3 && $2 != \"A\" { sub(/@.*/, \"\", $3); print $3 }' | grep -v -e "             \
-    "'^__odr_asan' -e '^_*asan'"                                                                   \
+    " | awk 'NF == 3 { print $3 }' | grep -v -e '^__odr_asan' -e '^_*asan'"                        \
     " | awk '!/^mesos__v1__/ || /__descriptor$/' | LC_ALL=C sort"
 
 static void assert_no_difference(ol_arena *arena, const char *command)
