@@ -7,7 +7,7 @@ TARBALL := $(BUILD)/offerlab-$(VERSION).tar.gz
 # A line for each installed file: MODE (or "link"), SOURCE, and its path under PREFIX. Installing
 # and uninstalling read the same list, so they cannot drift apart.
 into = $(foreach file,$(3),'$(1) $(file) $(2)/$(notdir $(file))')
-EXAMPLE_FILES = $(shell find examples/c -type f ! -name test_keeper | sort)
+MANUAL_FILES = $(shell find docs examples/c -type f ! -name test_keeper | sort)
 MANIFEST = $(call into,755,bin,$(PROGRAM)) \
     $(call into,644,lib,$(SHARED_LIBRARY) $(STATIC_LIBRARY) $(1)) \
     'link $(notdir $(SHARED_LIBRARY)) lib/$(SONAME)' 'link $(SONAME) lib/libofferlab.so' \
@@ -16,7 +16,7 @@ MANIFEST = $(call into,755,bin,$(PROGRAM)) \
     $(call into,644,share/offerlab,$(wildcard src/*/*schema*.json)) \
     $(call into,644,share/man/man1,$(BUILD)/offerlab.1) \
     '644 make/package/completion.bash share/bash-completion/completions/offerlab' \
-    $(foreach file,LICENSE $(wildcard README.md docs/*.md) $(EXAMPLE_FILES), \
+    $(foreach file,LICENSE README.md $(MANUAL_FILES), \
         '644 $(file) share/doc/offerlab/$(file)')
 
 .PHONY: install uninstall dist deb test-install
