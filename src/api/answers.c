@@ -3,8 +3,6 @@
 #include "mesos/message_fields.h"
 #include "support/text.h"
 
-enum { DEFAULT_REFUSE_SECONDS = 5 };
-
 typedef struct {
     const char *offer_id;
     size_t n_accepts;
@@ -75,14 +73,21 @@ static void read_accept(ol_answers *answers, const Mesos__V1__Scheduler__Call__A
     }
 }
 
+/* As a master does, takes a negative filter for none. */
+static double seconds_refused(double asked)
+{
+    static const Mesos__V1__Filters unset = MESOS__V1__FILTERS__INIT;
+    return asked >= 0 ? asked : unset.refuse_seconds;
+}
+
 static void read_decline(ol_answers *answers, const Mesos__V1__Scheduler__Call__Decline *decline)
 {
     for (size_t i = 0; i < decline->n_offer_ids; i++) {
         answer *to = answer_to(answers, decline->offer_ids[i]->value);
         const Mesos__V1__Filters *filters = decline->filters;
         to->declined = true;
-        to->refuse_seconds = filters && filters->has_refuse_seconds ? filters->refuse_seconds
-                                                                    : DEFAULT_REFUSE_SECONDS;
+        to->refuse_seconds =
+            seconds_refused(filters && filters->has_refuse_seconds ? filters->refuse_seconds : -1);
     }
 }
 
@@ -185,8 +190,7 @@ bool ol_answers_declined(const ol_answers *answers, const char *offer_id, double
     const answer *given = find(answers, offer_id, err);
     if (!given)
         return false;
-    if (refuse_seconds < 0)
-        refuse_seconds = DEFAULT_REFUSE_SECONDS;
+    refuse_seconds = seconds_refused(refuse_seconds);
     if (given->declined && !given->n_accepts && !given->refusal &&
         given->refuse_seconds == refuse_seconds)
         return true;

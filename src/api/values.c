@@ -8,6 +8,8 @@
 #include "mesos/offer.h"
 #include "support/limits.h"
 
+#include <string.h>
+
 #define JSON_LABEL "<json>"
 
 const char *ol_version(void)
@@ -69,9 +71,21 @@ Mesos__V1__TaskInfo *ol_task_new(const Mesos__V1__Offer *offer, const char *id,
     return hand_over(arena, &mesos__v1__task_info__descriptor, task, err);
 }
 
+/* A caller's text may come straight from a file, with a byte order mark. */
+static const char *json_text(const char *json)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return !json ? "" : g_str_has_prefix(json, mark) ? json + strlen(mark) : json;
+}
+
 static const cJSON *parse(ol_arena *arena, const char *json, ol_error *err)
 {
-    return ol_json_parse_with_nul(arena, json ? json : "", JSON_LABEL, err);
+    return ol_json_parse_with_nul(arena, json_text(json), JSON_LABEL, err);
+}
+
+static void locate(ol_error *err, const char *json, const cJSON *culprit)
+{
+    ol_error_locate(err, ol_json_position(JSON_LABEL, json_text(json), culprit));
 }
 
 static char *print(const cJSON *json, ol_json_style style)
@@ -84,6 +98,10 @@ static char *print(const cJSON *json, ol_json_style style)
 void *ol_message_parse(const ProtobufCMessageDescriptor *type, const char *json, ol_error *err)
 {
     err = OL_OR_UNREAD(err);
+    if (!type) {
+        ol_error_set(err, "the type is NULL");
+        return NULL;
+    }
     g_autoptr(ol_arena) arena = ol_arena_new();
     const cJSON *tree = parse(arena, json, err), *culprit;
     if (!tree)
@@ -91,7 +109,7 @@ void *ol_message_parse(const ProtobufCMessageDescriptor *type, const char *json,
     const void *message = ol_message_from_json(arena, type, tree, OL_DIALECT_FILE, &culprit, err);
     if (message)
         return hand_over(arena, type, message, err);
-    ol_error_locate(err, ol_json_position(JSON_LABEL, json, culprit));
+    locate(err, json, culprit);
     return NULL;
 }
 
@@ -149,6 +167,8 @@ char *ol_stored_decode(const char *format, const void *bytes, size_t size, ol_er
     const cJSON *json = NULL;
     if (size > OL_MAX_STORED_BYTES)
         ol_error_set(&codec.error, "past the size limit of 1 GiB for a stored file");
+    else if (size && !bytes)
+        ol_error_set(&codec.error, "the bytes are NULL");
     else if (found)
         json = found->decode(&codec, (ol_bytes){bytes, size});
     return conclude(&codec, json != NULL, err) ? print(json, OL_JSON_INDENTED) : NULL;
@@ -163,7 +183,7 @@ void *ol_stored_encode(const char *format, const char *json, size_t *size, ol_er
     ol_bytes bytes;
     bool encoded = tree && found->encode(&codec, tree, &bytes);
     if (tree && !encoded)
-        ol_error_locate(&codec.error, ol_json_position(JSON_LABEL, json, codec.culprit));
+        locate(&codec.error, json, codec.culprit);
     *size = encoded ? bytes.length : 0;
     if (!conclude(&codec, encoded, err))
         return NULL;

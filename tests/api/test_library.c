@@ -65,6 +65,15 @@ TEST(refuses_what_mesos_refuses)
     assert_contains(err.message, "valid-launch");
 }
 
+TEST(a_negative_filter_is_the_default)
+{
+    ol_lab *lab = ol_assert_new(NULL, NULL, "steps: [{offer: {id: o1, agent: s1, cpus: 1}}]");
+    ol_mock_decline(ol_lab_mock(lab), "o1", -2, NULL);
+    ol_assert_declined(lab, "o1", -2);
+    ol_assert_declined(lab, "o1", 5);
+    ol_lab_free(lab);
+}
+
 TEST(a_test_may_make_the_calls_itself)
 {
     ol_lab *lab = ol_assert_new(NULL, NULL, "steps: [{offer: {id: o1, agent: s1, cpus: 1}}]");
@@ -126,6 +135,10 @@ TEST(bad_input_is_an_error)
     assert_null(ol_offer_new(NULL, "s1", "cpus:1", NULL, NULL));
     assert_null(ol_message_parse(&mesos__v1__task_id__descriptor, "{\"value\": 1}", &err));
     assert_string_equal(err.message, "<json>:1:11: value: expected a string, found a number");
+    assert_null(ol_message_parse(&mesos__v1__task_id__descriptor, "\xef\xbb\xbf{}", &err));
+    assert_string_equal(err.message, "<json>:1:1: the required field 'value' is missing");
+    assert_null(ol_message_parse(NULL, "{}", &err));
+    assert_null(ol_stored_decode("offer", NULL, 1, &err));
 
     ol_lab *lab = ol_assert_new(NULL, NULL, NULL);
     assert_false(ol_lab_step(lab, "advnce: 1s", &err));
@@ -307,6 +320,7 @@ int main(int argc, G_GNUC_UNUSED char **argv)
     const struct CMUnitTest tests[] = {
         CASE(verifies_launches_and_declines),
         CASE(refuses_what_mesos_refuses),
+        CASE(a_negative_filter_is_the_default),
         CASE(a_test_may_make_the_calls_itself),
         CASE(a_malformed_message_ends_the_run_and_names_the_field),
         CASE(bad_input_is_an_error),
