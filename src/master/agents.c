@@ -37,11 +37,15 @@ ol_agent *ol_agent_for_step(const ol_master *master, const char *name, ol_error 
     ol_agent *agent = ol_agent_named(master, name);
     if (agent)
         return agent;
-    const char *ids[MOST_SUGGESTED + 1] = {0};
-    for (guint i = 0; i < MIN(master->agents->len, MOST_SUGGESTED); i++)
-        ids[i] = ((const ol_agent *)master->agents->pdata[i])->id;
-    if (ids[0] && master->agents->len <= MOST_SUGGESTED)
-        ol_error_unknown(err, "agent", name, ids);
+    size_t n = master->agents->len <= MOST_SUGGESTED ? master->agents->len : 0;
+    const char *names[2 * MOST_SUGGESTED + 1] = {0};
+    for (size_t i = 0; i < n; i++) {
+        const ol_agent *each = master->agents->pdata[i];
+        names[i] = each->id;
+        names[n + i] = each->hostname;
+    }
+    if (n)
+        ol_error_unknown(err, "agent", name, names);
     else
         ol_error_set(err, "unknown agent '%s'", name);
     return NULL;

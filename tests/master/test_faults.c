@@ -54,6 +54,8 @@ TEST(a_step_needs_a_known_agent_and_a_new_one_a_new_id)
     rig *r = running(arena, "");
     assert_false(ol_master_lose_agent(r->master, "a2", OL_LOSS_CRASH, &r->err));
     assert_contains(r->err.message, "unknown agent 'a2'");
+    assert_false(ol_master_restore_agent(r->master, "host-a1x", &r->err));
+    assert_contains(r->err.message, "'host-a1'");
     assert_false(ol_master_add_agent(r->master, &(ol_agent_spec){.id = "a1"}, &r->err));
     assert_contains(r->err.message, "already been an agent 'a1'");
 }

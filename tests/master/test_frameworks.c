@@ -1,6 +1,8 @@
 /* Subscribing, failing over and leaving; who may call; and what /state shows. */
 #include "rig.h"
 
+#include "mesos/offer.h"
+
 TEST(a_bad_subscription_gets_one_error)
 {
     static const char *const cases[][4] = {
