@@ -133,7 +133,8 @@ bool ol_expecter_judge(ol_expecter *expecter, const ol_step *step, ol_driver *dr
     for (size_t i = 0; i < step->expect->n; i++) {
         const ol_expectation *expectation = &step->expect->items[i];
         size_t start = detail->len;
-        if (judges[expectation->kind](&trial, expectation))
+        ol_judge *judge = expectation->wants_none ? ol_judge_none : judges[expectation->kind];
+        if (judge(&trial, expectation))
             continue;
         if (n_failures == MOST_FAILURES) {
             g_string_append(g_string_truncate(detail, start), "\nand more, which are not shown\n");
@@ -159,7 +160,8 @@ bool ol_expect_covers_refusal(const ol_step *step, const ol_refusal *refusal)
                     .reason = refusal->message, .code = refusal->reason};
     for (size_t i = 0; i < step->expect->n; i++) {
         const ol_expectation *expectation = &step->expect->items[i];
-        if (expectation->kind == OL_EXPECT_REFUSED && ol_refusal_fits(expectation, &fact))
+        if (expectation->kind == OL_EXPECT_REFUSED && !expectation->wants_none &&
+            ol_refusal_fits(expectation, &fact))
             return true;
     }
     return false;

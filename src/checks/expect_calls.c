@@ -10,9 +10,11 @@ typedef struct {
     ol_pattern offer, agent;
 } selection;
 
+static const ol_pattern any;
+
 static selection select_offer(const ol_expectation *e, size_t index)
 {
-    return (selection){e->n_offers ? e->offers[index] : (ol_pattern){0}, e->agent};
+    return (selection){e->n_offers ? e->offers[index] : any, e->agent};
 }
 
 static bool is_own(const ol_trial *trial, const ol_fact *fact)
@@ -41,6 +43,16 @@ static const ol_fact_link *next_about(const ol_trial *trial, selection s, const 
     return link;
 }
 
+/* The same for facts of one kind that could concern what fits `name`. */
+static const ol_fact_link *next_of_kind(const ol_trial *trial, ol_fact_kind kind, ol_pattern name,
+                                        const ol_fact_link *link)
+{
+    link = link ? link->next : ol_window_facts(trial->window, name);
+    while (link && !(link->fact->kind == kind && is_own(trial, link->fact)))
+        link = link->next;
+    return link;
+}
+
 static const char *selection_text(ol_trial *trial, const ol_pattern *offers, size_t n_offers,
                                   ol_pattern agent)
 {
@@ -63,72 +75,6 @@ static const char *text_of(ol_trial *trial, selection s)
     return selection_text(trial, &s.offer, s.offer.text != NULL, s.agent);
 }
 
-/* "at 5s", and who it was if there are several schedulers. */
-static const char *when(ol_trial *trial, const ol_fact *fact)
-{
-    bool is_named = fact->driver && ol_world_n_drivers(trial->world) > 1;
-    return ol_arena_printf(trial->arena, "at %s,%s%s", ol_duration_text(fact->time).text,
-                           is_named ? " " : "", is_named ? ol_driver_name(fact->driver) : "");
-}
-
-static const char *offers_text(ol_trial *trial, const ol_fact *fact)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(fact->n_offers, OL_MOST_LISTED); i++) {
-        const ol_offer_fact *offer = &fact->offers[i];
-        g_string_append_printf(text, "%s%s", i ? " and " : "", offer->id);
-        if (offer->agent)
-            g_string_append_printf(text, " (agent %s)", offer->agent);
-    }
-    return ol_arena_printf(trial->arena, "%s%s", text->str,
-                           fact->n_offers > OL_MOST_LISTED ? " and more" : "");
-}
-
-static const char *task_text(ol_trial *trial, const ol_fact *fact)
-{
-    if (!fact->task_name || strcmp(fact->task_name, fact->task_id) == 0)
-        return fact->task_id;
-    return ol_arena_printf(trial->arena, "%s \"%s\"", fact->task_id, fact->task_name);
-}
-
-static void note_accept(ol_trial *trial, const ol_fact *fact)
-{
-    ol_trial_note(trial, "happened", "%s accepted %s with %zu task%s", when(trial, fact),
-                  offers_text(trial, fact), fact->n_tasks, ol_plural(fact->n_tasks));
-    for (size_t i = 0; i < MIN(fact->n_tasks, OL_MOST_LISTED); i++)
-        ol_trial_note(trial, "happened", "  %s", ol_task_fact_text(trial->arena, &fact->tasks[i]));
-    if (fact->n_tasks > OL_MOST_LISTED)
-        ol_trial_note(trial, "happened", "  and %zu more", fact->n_tasks - OL_MOST_LISTED);
-}
-
-static void note_fact(ol_trial *trial, const ol_fact *fact)
-{
-    const char *time = when(trial, fact);
-    switch (fact->kind) {
-    case OL_FACT_ACCEPT:
-        note_accept(trial, fact);
-        break;
-    case OL_FACT_DECLINE:
-        ol_trial_note(trial, "happened", "%s declined %s for %ss", time, offers_text(trial, fact),
-                      ol_number_text(fact->refuse_seconds).text);
-        break;
-    case OL_FACT_PASSED_OVER:
-        ol_trial_note(trial, "happened", "%s passed over %s", time, offers_text(trial, fact));
-        break;
-    case OL_FACT_KILL:
-        ol_trial_note(trial, "happened", "%s sent a kill for %s", time, task_text(trial, fact));
-        break;
-    case OL_FACT_REFUSAL:
-        ol_trial_note(trial, "happened", "%s %s%s was refused%s%s", time,
-                      fact->task_id ? "task " : "",
-                      fact->task_id ? task_text(trial, fact) : "a call", fact->code ? " with " : "",
-                      fact->code ? fact->code : "");
-        break;
-    }
-    if (fact->reason)
-        ol_trial_note(trial, "because", "%s", fact->reason);
-}
-
 /* Lists the facts about the selection, and returns the last, or NULL. */
 static const ol_fact *note_facts_about(ol_trial *trial, selection s)
 {
@@ -142,7 +88,7 @@ static const ol_fact *note_facts_about(ol_trial *trial, selection s)
                        g_strcmp0(last->reason, link->fact->reason) == 0;
         last = link->fact;
         if (!repeats && n++ < OL_MOST_LISTED)
-            note_fact(trial, last);
+            ol_trial_note_fact(trial, last);
     }
     ol_trial_note_rest(trial, "happened", n);
     return last;
@@ -195,7 +141,7 @@ bool ol_judge_launched(ol_trial *trial, const ol_expectation *e)
 
     const char *where = selection_text(trial, e->offers, e->n_offers, e->agent);
     if (n_exact == 1) {
-        note_fact(trial, accept);
+        ol_trial_note_fact(trial, accept);
         return ol_explain_tasks(trial, e, accept, where);
     }
     const char *cause = explain_offers(trial, s);
@@ -215,7 +161,7 @@ bool ol_judge_not_launched(ol_trial *trial, const ol_expectation *e)
         for (const ol_fact_link *link = NULL; (link = next_about(trial, s, link));) {
             if (link->fact->kind != OL_FACT_ACCEPT)
                 continue;
-            note_fact(trial, link->fact);
+            ol_trial_note_fact(trial, link->fact);
             return ol_trial_fail(trial, "expected no launch on %s, but it was accepted",
                                  text_of(trial, s));
         }
@@ -269,36 +215,27 @@ static bool task_fits(const ol_expectation *e, const ol_fact *fact)
            ol_pattern_fits(e->task, fact->task_name);
 }
 
-/* Lists the facts of one kind, and returns the last that is about the task, or NULL. */
-static const ol_fact *note_all(ol_trial *trial, const ol_expectation *e, ol_fact_kind kind)
+/* Lists the facts of one kind, and returns how many there are. */
+static size_t note_kind(ol_trial *trial, ol_fact_kind kind)
 {
-    const ol_fact *about_task = NULL;
     size_t n = 0;
-    for (const ol_fact_link *link = ol_window_facts(trial->window, (ol_pattern){0}); link;
-         link = link->next) {
-        if (link->fact->kind != kind || !is_own(trial, link->fact))
-            continue;
+    for (const ol_fact_link *link = NULL; (link = next_of_kind(trial, kind, any, link));) {
         if (n++ < OL_MOST_LISTED)
-            note_fact(trial, link->fact);
-        if (task_fits(e, link->fact))
-            about_task = link->fact;
+            ol_trial_note_fact(trial, link->fact);
     }
     ol_trial_note_rest(trial, "happened", n);
-    if (!n)
-        ol_trial_note(trial, "happened", "%s%s",
-                      kind == OL_FACT_KILL ? "no kill at all" : "no refusal at all", trial->since);
-    return about_task;
+    return n;
 }
 
 bool ol_judge_killed(ol_trial *trial, const ol_expectation *e)
 {
-    for (const ol_fact_link *link = ol_window_facts(trial->window, e->task); link;
-         link = link->next) {
-        if (link->fact->kind == OL_FACT_KILL && is_own(trial, link->fact) &&
-            task_fits(e, link->fact))
+    for (const ol_fact_link *link = NULL;
+         (link = next_of_kind(trial, OL_FACT_KILL, e->task, link));) {
+        if (task_fits(e, link->fact))
             return true;
     }
-    note_all(trial, e, OL_FACT_KILL);
+    if (!note_kind(trial, OL_FACT_KILL))
+        ol_trial_note(trial, "happened", "no kill at all%s", trial->since);
     return ol_trial_fail(trial, "expected a kill for task %s, but none was sent", e->task.text);
 }
 
@@ -319,13 +256,16 @@ bool ol_refusal_fits(const ol_expectation *e, const ol_fact *refusal)
 
 bool ol_judge_refused(ol_trial *trial, const ol_expectation *e)
 {
-    for (const ol_fact_link *link = ol_window_facts(trial->window, e->task); link;
-         link = link->next) {
-        if (link->fact->kind == OL_FACT_REFUSAL && is_own(trial, link->fact) &&
-            ol_refusal_fits(e, link->fact))
+    const ol_fact *refusal = NULL;
+    for (const ol_fact_link *link = NULL;
+         (link = next_of_kind(trial, OL_FACT_REFUSAL, e->task, link));) {
+        if (ol_refusal_fits(e, link->fact))
             return true;
+        if (task_fits(e, link->fact))
+            refusal = link->fact;
     }
-    const ol_fact *refusal = note_all(trial, e, OL_FACT_REFUSAL);
+    if (!note_kind(trial, OL_FACT_REFUSAL))
+        ol_trial_note(trial, "happened", "no refusal at all%s", trial->since);
     const char *what =
         e->task.text ? ol_arena_printf(trial->arena, "task %s", e->task.text) : "a call";
     if (!refusal)
@@ -335,4 +275,19 @@ bool ol_judge_refused(ol_trial *trial, const ol_expectation *e)
                          "expected the master to refuse %s for the reason '%s', but it had "
                          "another",
                          what, e->reason.text);
+}
+
+bool ol_judge_none(ol_trial *trial, const ol_expectation *e)
+{
+    static const struct {
+        ol_fact_kind kind;
+        const char *noun;
+    } unwanted[OL_N_EXPECTATION_KINDS] = {
+        [OL_EXPECT_LAUNCHED] = {OL_FACT_ACCEPT, "launch"},
+        [OL_EXPECT_DECLINED] = {OL_FACT_DECLINE, "decline"},
+        [OL_EXPECT_KILLED] = {OL_FACT_KILL, "kill"},
+        [OL_EXPECT_REFUSED] = {OL_FACT_REFUSAL, "refusal"},
+    };
+    size_t n = note_kind(trial, unwanted[e->kind].kind);
+    return !n || ol_trial_fail(trial, "expected no %s, but found %zu", unwanted[e->kind].noun, n);
 }

@@ -181,22 +181,3 @@ bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const 
     return ol_trial_fail(trial, "expected a task with %s on %s, but task %s has %s", wanted->str,
                          where, accept->tasks[nearest].id, found->str);
 }
-
-const char *ol_task_fact_text(ol_arena *arena, const ol_task_fact *task)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_append_printf(text, "task %s", task->id);
-    if (strcmp(task->id, task->name) != 0)
-        g_string_append_printf(text, " \"%s\"", task->name);
-    for (size_t i = 0; i < OL_N_AMOUNTS; i++) {
-        bool is_usual = i == OL_AMOUNT_CPUS || i == OL_AMOUNT_MEM || i == OL_AMOUNT_ATTEMPT;
-        if (!isnan(task->amounts[i]) && (is_usual || task->amounts[i] != 0))
-            g_string_append_printf(text, "%s %s %s", i ? "," : ":", ol_amount_names[i],
-                                   ol_number_text(task->amounts[i]).text);
-    }
-    if (task->n_ports > 0)
-        g_string_append_printf(text, ", ports %s", task->ports);
-    if (task->executor)
-        g_string_append_printf(text, ", executor %s", task->executor);
-    return ol_arena_strdup(arena, text->str);
-}

@@ -30,6 +30,7 @@ bool ol_trial_fail(ol_trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Adds a line to the detail. Its label is left blank if it is that of the line before. */
 void ol_trial_note(ol_trial *trial, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void ol_trial_note_rest(ol_trial *trial, const char *label, size_t n_in_all);
+void ol_trial_note_fact(ol_trial *trial, const ol_fact *fact); /* expect_facts.c */
 
 /* Texts in the trial's arena: "at least 2", "{cpus: 4}". */
 const char *ol_trial_comparison(ol_trial *trial, ol_comparison comparison);
@@ -40,7 +41,7 @@ typedef bool ol_judge(ol_trial *trial, const ol_expectation *expectation);
 
 /* expect_calls.c */
 ol_judge ol_judge_launched, ol_judge_not_launched, ol_judge_declined, ol_judge_killed,
-    ol_judge_refused;
+    ol_judge_refused, ol_judge_none;
 bool ol_refusal_fits(const ol_expectation *expectation, const ol_fact *refusal);
 
 /* expect_launch.c */
@@ -49,7 +50,6 @@ bool ol_accept_has_tasks(const ol_fact *accept, const ol_expectation *expectatio
 /* Fails the trial with what keeps that from holding. `where` names the offer. */
 bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const ol_fact *accept,
                       const char *where);
-const char *ol_task_fact_text(ol_arena *arena, const ol_task_fact *task);
 
 /* expect_counts.c: calls by type and tasks by state, counted as they pass. */
 ol_tally *ol_tally_new(void);

@@ -74,6 +74,7 @@ typedef struct {
     ol_expectation_kind kind;
     const char *name;
     const ol_node *source; /* For `state`, the map of paths to values. */
+    bool wants_none;       /* An empty list: no such thing happened at all. */
     const ol_pattern *offers;
     size_t n_offers;
     ol_pattern agent, task, reason; /* `task` is also the `match` of `tasks`. */

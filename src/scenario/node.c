@@ -29,6 +29,11 @@ bool ol_node_is_null(const ol_node *node)
                               (node->length == 4 && g_ascii_strcasecmp(node->text, "null") == 0));
 }
 
+bool ol_node_is_blank(const ol_node *node)
+{
+    return is_plain(node) && node->length == 0;
+}
+
 bool ol_node_is_boolean(const ol_node *node)
 {
     return is_plain(node) && (g_ascii_strcasecmp(node->text, "true") == 0 ||

@@ -51,6 +51,7 @@ const ol_node *ol_node_get(const ol_node *map, const char *key);
 /* What an unquoted scalar looks like. Null is `null`, `~` or nothing; 007 and 0x1f are no numbers.
  */
 bool ol_node_is_null(const ol_node *node);
+bool ol_node_is_blank(const ol_node *node); /* Nothing at all, not even `null`. */
 bool ol_node_is_number(const ol_node *node);
 bool ol_node_is_boolean(const ol_node *node);
 

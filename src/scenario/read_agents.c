@@ -5,6 +5,12 @@
 
 #include <string.h>
 
+/* A name that some agent ought to have. */
+typedef struct {
+    const ol_node *name;
+    bool is_needed; /* By a step; an expectation can be judged without the agent. */
+} mention;
+
 /* One entry of `agents` or `add_agent`, whose agents are yet to be made. */
 typedef struct {
     ol_agent_specs *specs; /* That they go into. An entry's neighbours may share it. */
@@ -12,6 +18,9 @@ typedef struct {
     size_t count;
     const ol_agent_spec *made; /* The first of `count` alike, or all of those from a file. */
 } order;
+
+static const char *const resource_keys[] = {"cpus",  "mem",       "disk", "gpus",
+                                            "ports", "resources", NULL};
 
 static bool is_from_file(const order *o)
 {
@@ -31,8 +40,8 @@ static bool is_numbered(const ol_node *node)
 
 static void name_agent(ol_reader *r, const ol_node *entry, uint32_t n, ol_agent_spec *spec)
 {
-    spec->id = ol_read_numbered(r, ol_read_name(r, ol_entry_of(entry, "id")), n);
-    spec->hostname = ol_read_numbered(r, ol_read_name(r, ol_entry_of(entry, "hostname")), n);
+    spec->id = ol_read_name(r, ol_entry_numbered(r, ol_entry_of(entry, "id"), n));
+    spec->hostname = ol_read_name(r, ol_entry_numbered(r, ol_entry_of(entry, "hostname"), n));
     if (spec->id && !spec->hostname)
         spec->hostname = ol_arena_printf(r->arena, "host%s", spec->id);
 }
@@ -107,15 +116,26 @@ void ol_read_agents(ol_reader *r, ol_entry entry, ol_agent_specs *specs)
     r->agents_in_doubt |= r->n_errors != n_errors;
 }
 
+static void note_mention(ol_reader *r, mention m)
+{
+    if (!r->scenario->simulated || r->remote)
+        return;
+    if (!r->agent_mentions)
+        r->agent_mentions = g_array_new(false, false, sizeof m);
+    g_array_append_val(r->agent_mentions, m);
+}
+
 const char *ol_read_agent_name(ol_reader *r, ol_entry entry)
 {
     const char *name = ol_read_name(r, entry);
-    if (name && r->scenario->simulated && !r->remote) {
-        if (!r->agent_mentions)
-            r->agent_mentions = g_ptr_array_new();
-        g_ptr_array_add(r->agent_mentions, (void *)entry.node);
-    }
+    if (name)
+        note_mention(r, (mention){entry.node, .is_needed = true});
     return name;
+}
+
+void ol_read_expected_agent(ol_reader *r, const ol_node *name)
+{
+    note_mention(r, (mention){name, .is_needed = false});
 }
 
 /* Agents share all that "{n}" does not set apart. */
@@ -126,8 +146,9 @@ static void make_agents(ol_reader *r, const order *o, ol_agent_spec *specs)
             specs[i] = o->made[i];
         return;
     }
-    bool own_resources = is_numbered(ol_node_get(o->entry, "resources")) ||
-                         is_numbered(ol_node_get(o->entry, "ports"));
+    bool own_resources = false;
+    for (const char *const *key = resource_keys; o->count > 1 && *key; key++)
+        own_resources |= is_numbered(ol_node_get(o->entry, *key));
     bool own_attributes = is_numbered(ol_node_get(o->entry, "attributes"));
     size_t n_errors = r->n_errors;
     for (uint32_t i = 0; i < o->count && r->n_errors == n_errors; i++) {
@@ -172,13 +193,15 @@ static void check_mentions(ol_reader *r, GHashTable *names)
     g_ptr_array_add(ids, NULL);
     const char *const *choices = (const char *const *)ids->pdata;
     for (guint i = 0; i < r->agent_mentions->len; i++) {
-        const ol_node *mention = r->agent_mentions->pdata[i];
-        if (g_hash_table_contains(names, mention->text))
+        mention m = g_array_index(r->agent_mentions, mention, i);
+        if (g_hash_table_contains(names, m.name->text))
             continue;
-        if (few || ol_nearest(mention->text, choices))
-            ol_read_unknown(r, mention, "agent", choices);
+        ol_error err;
+        if (few || ol_nearest(m.name->text, choices))
+            ol_error_unknown(&err, "agent", m.name->text, choices);
         else
-            ol_read_error(r, mention, "unknown agent '%s'", mention->text);
+            ol_error_set(&err, "unknown agent '%s'", m.name->text);
+        (m.is_needed ? ol_read_error : ol_read_warning)(r, m.name, "%s", err.message);
     }
 }
 

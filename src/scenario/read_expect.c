@@ -55,7 +55,7 @@ static ol_pattern read_agent_pattern(ol_reader *r, const ol_node *map)
     ol_entry entry = ol_entry_of(map, "agent");
     ol_pattern pattern = read_pattern(r, entry);
     if (pattern.text && !pattern.wild)
-        ol_read_agent_name(r, entry);
+        ol_read_expected_agent(r, entry.node);
     return pattern;
 }
 
@@ -201,17 +201,40 @@ static void read_same_as(ol_reader *r, ol_entry item, ol_expectation *e)
 static const struct {
     const char *name;
     void (*read)(ol_reader *r, ol_entry item, ol_expectation *e);
+    bool may_be_empty;
 } forms[OL_N_EXPECTATION_KINDS] = {
-    [OL_EXPECT_LAUNCHED] = {"launched", read_launched},
-    [OL_EXPECT_NOT_LAUNCHED] = {"not_launched", read_not_launched},
-    [OL_EXPECT_DECLINED] = {"declined", read_declined},
-    [OL_EXPECT_KILLED] = {"killed", read_killed},
-    [OL_EXPECT_REFUSED] = {"refused", read_refused},
-    [OL_EXPECT_CALLS] = {"calls", read_counts},
-    [OL_EXPECT_TASKS] = {"tasks", read_counts},
-    [OL_EXPECT_STATE] = {"state", read_state},
-    [OL_EXPECT_SAME_AS] = {"same_as", read_same_as},
+    [OL_EXPECT_LAUNCHED] = {"launched", read_launched, true},
+    [OL_EXPECT_NOT_LAUNCHED] = {"not_launched", read_not_launched, true},
+    [OL_EXPECT_DECLINED] = {"declined", read_declined, true},
+    [OL_EXPECT_KILLED] = {"killed", read_killed, true},
+    [OL_EXPECT_REFUSED] = {"refused", read_refused, true},
+    [OL_EXPECT_CALLS] = {"calls", read_counts, false},
+    [OL_EXPECT_TASKS] = {"tasks", read_counts, false},
+    [OL_EXPECT_STATE] = {"state", read_state, false},
+    [OL_EXPECT_SAME_AS] = {"same_as", read_same_as, false},
 };
+
+/* Fills an expectation for each item of one key, and returns how many. */
+static size_t read_items(ol_reader *r, ol_entry entry, ol_expectation_kind kind,
+                         ol_expectation *items)
+{
+    size_t n = ol_entry_count(entry);
+    for (size_t i = 0; i < n; i++) {
+        ol_entry item = ol_entry_item(entry, i);
+        items[i] = (ol_expectation){kind, forms[kind].name, .source = item.node};
+        forms[kind].read(r, item, &items[i]);
+    }
+    if (n)
+        return n;
+    if (!forms[kind].may_be_empty || !ol_entry_is(entry, OL_NODE_LIST)) {
+        ol_read_error(r, entry.node, "%s: names nothing, so it could never fail", entry.key);
+        return 0;
+    }
+    if (kind == OL_EXPECT_NOT_LAUNCHED)
+        return 0;
+    *items = (ol_expectation){kind, forms[kind].name, entry.node, .wants_none = true};
+    return 1;
+}
 
 void ol_read_expect(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *scheduler,
                     ol_step *step)
@@ -220,7 +243,8 @@ void ol_read_expect(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *s
     size_t n_items = 0;
     for (size_t kind = 0; kind < OL_N_EXPECTATION_KINDS; kind++) {
         names[kind] = forms[kind].name;
-        n_items += ol_entry_count(ol_entry_of(arguments.node, names[kind]));
+        ol_entry entry = ol_entry_of(arguments.node, names[kind]);
+        n_items += entry.node ? MAX(ol_entry_count(entry), 1) : 0;
     }
     if (!ol_read_map(r, arguments, names))
         return;
@@ -236,19 +260,8 @@ void ol_read_expect(ol_reader *r, ol_entry arguments, const ol_scheduler_spec *s
             kind++;
         if (!names[kind])
             continue;
-        /* Some would read `launched: []` as "nothing was", and it would always hold. */
-        if (!ol_entry_count(entry))
-            ol_read_error(r, entry.node,
-                          "%s: names nothing, so it could never fail; to say that "
-                          "no call was made, count it, as in 'calls: {accept: 0}'",
-                          entry.key);
         all.kinds |= 1U << kind;
-        for (size_t n = 0; n < ol_entry_count(entry); n++, all.n++) {
-            ol_entry item = ol_entry_item(entry, n);
-            items[all.n] =
-                (ol_expectation){(ol_expectation_kind)kind, names[kind], .source = item.node};
-            forms[kind].read(r, item, &items[all.n]);
-        }
+        all.n += read_items(r, entry, (ol_expectation_kind)kind, &items[all.n]);
     }
     if (all.kinds & 1U << OL_EXPECT_SAME_AS && ol_reader_is_command(r, scheduler))
         ol_read_error(r, ol_node_get(arguments.node, "same_as"),

@@ -4,16 +4,18 @@
 
 #include <string.h>
 
-const char *ol_read_numbered(ol_reader *r, const char *text, uint32_t n)
+ol_entry ol_entry_numbered(ol_reader *r, ol_entry entry, uint32_t n)
 {
-    if (!n || !text || !strstr(text, "{n}"))
-        return text;
+    if (!n || !ol_entry_is(entry, OL_NODE_SCALAR) || !strstr(entry.node->text, "{n}"))
+        return entry;
     char digits[16];
     g_snprintf(digits, sizeof digits, "%u", n);
-    g_autoptr(GString) numbered = g_string_new(NULL);
-    for (const char *mark; (mark = strstr(text, "{n}")); text = mark + strlen("{n}"))
-        g_string_append(g_string_append_len(numbered, text, mark - text), digits);
-    return ol_arena_strdup(r->arena, g_string_append(numbered, text)->str);
+    g_autoptr(GString) text = g_string_new(entry.node->text);
+    g_string_replace(text, "{n}", digits, 0);
+    ol_node *numbered = ol_arena_copy(r->arena, entry.node, 1, sizeof *numbered);
+    numbered->text = ol_arena_strndup(r->arena, text->str, text->len);
+    numbered->length = (uint32_t)text->len;
+    return (ol_entry){entry.key, numbered};
 }
 
 ol_range *ol_read_ports(ol_reader *r, ol_entry entry, uint32_t n, size_t *n_ranges)
@@ -24,14 +26,13 @@ ol_range *ol_read_ports(ol_reader *r, ol_entry entry, uint32_t n, size_t *n_rang
         return NULL;
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(ol_range));
     for (size_t i = 0; i < n_items; i++) {
-        ol_entry item = ol_entry_item(entry, i);
+        ol_entry item = ol_entry_numbered(r, ol_entry_item(entry, i), n);
         ol_range *ranges;
         size_t n_more;
         ol_error err;
         if (item.node->kind != OL_NODE_SCALAR)
             ol_read_mismatch(r, item, "a port or a range such as 31000-32000");
-        else if (ol_ports_parse(r->arena, ol_read_numbered(r, item.node->text, n), &ranges, &n_more,
-                                &err))
+        else if (ol_ports_parse(r->arena, item.node->text, &ranges, &n_more, &err))
             g_array_append_vals(all, ranges, (guint)n_more);
         else
             ol_read_blame(r, item, &err);
@@ -42,20 +43,22 @@ ol_range *ol_read_ports(ol_reader *r, ol_entry entry, uint32_t n, size_t *n_rang
 
 ol_resource_list ol_read_resources(ol_reader *r, const ol_node *map, uint32_t n)
 {
-    ol_entry cpus = ol_entry_of(map, "cpus"), mem = ol_entry_of(map, "mem");
-    ol_entry disk = ol_entry_of(map, "disk"), more = ol_entry_of(map, "resources");
+    ol_entry cpus = ol_entry_numbered(r, ol_entry_of(map, "cpus"), n);
+    ol_entry mem = ol_entry_numbered(r, ol_entry_of(map, "mem"), n);
+    ol_entry disk = ol_entry_numbered(r, ol_entry_of(map, "disk"), n);
+    ol_entry gpus = ol_entry_numbered(r, ol_entry_of(map, "gpus"), n);
+    ol_entry more = ol_entry_numbered(r, ol_entry_of(map, "resources"), n);
     ol_shorthand shorthand = {.has_cpus = cpus.node, .has_mem = mem.node, .has_disk = disk.node};
     shorthand.cpus = ol_read_amount(r, cpus);
     shorthand.mem = ol_read_megabytes(r, mem);
     shorthand.disk = ol_read_megabytes(r, disk);
-    shorthand.gpus = ol_read_amount(r, ol_entry_of(map, "gpus"));
+    shorthand.gpus = ol_read_amount(r, gpus);
     shorthand.ports = ol_read_ports(r, ol_entry_of(map, "ports"), n, &shorthand.n_ports);
 
     ol_error err;
     if (more.node && more.node->kind != OL_NODE_SCALAR) {
         ol_read_mismatch(r, more, "text such as \"cpus(web):2;mem:1024\"");
-    } else if (more.node && !ol_resources_parse(r->arena, ol_read_numbered(r, more.node->text, n),
-                                                &shorthand.more, &err)) {
+    } else if (more.node && !ol_resources_parse(r->arena, more.node->text, &shorthand.more, &err)) {
         ol_read_blame(r, more, &err);
         shorthand.more.n = 0;
     }
@@ -85,7 +88,7 @@ static ol_attribute *read_attribute(ol_reader *r, ol_pair pair, uint32_t n)
     ol_entry entry = {pair.key->text, pair.value};
     if (pair.value->kind == OL_NODE_LIST)
         return read_ranges_attribute(r, entry);
-    if (!pair.value->length && ol_node_is_null(pair.value)) {
+    if (ol_node_is_blank(pair.value)) {
         ol_read_stray_key(r, pair, NULL);
         return NULL;
     }
@@ -93,12 +96,12 @@ static ol_attribute *read_attribute(ol_reader *r, ol_pair pair, uint32_t n)
     ol_error err;
     if (ol_node_is_number(pair.value) && ol_parse_number(pair.value->text, &number, &err))
         return ol_attribute_scalar(r->arena, entry.key, number);
-    return ol_attribute_text(r->arena, entry.key, ol_read_numbered(r, ol_read_text(r, entry), n));
+    return ol_attribute_text(r->arena, entry.key, ol_read_text(r, ol_entry_numbered(r, entry, n)));
 }
 
 ol_attribute_list ol_read_attributes(ol_reader *r, const ol_node *map, uint32_t n)
 {
-    ol_entry entry = ol_entry_of(map, "attributes");
+    ol_entry entry = ol_entry_numbered(r, ol_entry_of(map, "attributes"), n);
     ol_attribute_list list = {0};
     ol_error err;
     if (ol_entry_is(entry, OL_NODE_MAP)) {
@@ -108,8 +111,7 @@ ol_attribute_list ol_read_attributes(ol_reader *r, const ol_node *map, uint32_t 
     } else if (ol_entry_is(entry, OL_NODE_LIST)) {
         ol_read_mismatch(r, entry, "a map, or text such as \"zone:a;rack:7\"");
     } else if (ol_entry_count(entry) &&
-               !ol_attributes_parse(r->arena, ol_read_numbered(r, entry.node->text, n), &list,
-                                    &err)) {
+               !ol_attributes_parse(r->arena, entry.node->text, &list, &err)) {
         ol_read_blame(r, entry, &err);
     }
     return list;

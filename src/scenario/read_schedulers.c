@@ -95,10 +95,10 @@ static void read_model(ol_reader *r, const ol_node *map, ol_entry name, ol_sched
 {
     const ol_model_terms *model = read_model_name(r, name);
     size_t n_errors = r->n_errors;
-    read_framework(r, ol_entry_of(map, "framework"), &spec->config.framework);
+    read_framework(r, ol_entry_filled(map, "framework"), &spec->config.framework);
     if (r->n_errors != n_errors)
         spec->config.framework = (ol_framework_overrides){0};
-    spec->config.conf = ol_read_settings(r, ol_entry_of(map, "conf"), &spec->config.n_conf);
+    spec->config.conf = ol_read_settings(r, ol_entry_filled(map, "conf"), &spec->config.n_conf);
     spec->model = model ? model->name : NULL;
     ol_problems problems = ol_reader_problems(r);
     if (model && model->check_config)
@@ -108,7 +108,7 @@ static void read_model(ol_reader *r, const ol_node *map, ol_entry name, ol_sched
 static void read_program(ol_reader *r, const ol_node *map, ol_scheduler_spec *spec)
 {
     spec->command = ol_read_command(r, ol_entry_of(map, "command"));
-    spec->env = ol_read_settings(r, ol_entry_of(map, "env"), &spec->n_env);
+    spec->env = ol_read_settings(r, ol_entry_filled(map, "env"), &spec->n_env);
     for (size_t i = 0; i < spec->n_env; i++) {
         if (!spec->env[i].key[0] || strchr(spec->env[i].key, '='))
             ol_read_error(r, &(ol_node){.at = spec->env[i].key_at},

@@ -36,7 +36,7 @@ static const struct step_form {
     [OL_STEP_PARTITION_AGENT] = {"partition_agent", ol_read_agent_step, SIMULATED},
     [OL_STEP_RESTORE_AGENT] = {"restore_agent", ol_read_agent_step, SIMULATED},
     [OL_STEP_MAINTENANCE] = {"maintenance", ol_read_maintenance, SIMULATED},
-    [OL_STEP_FAIL_OVER_MASTER] = {"fail_over_master", read_nothing, SIMULATED | BARE},
+    [OL_STEP_FAIL_OVER_MASTER] = {"fail_over_master", read_nothing, BARE},
     [OL_STEP_DISCONNECT] = {"disconnect", read_nothing, ADDRESSED | BARE},
     [OL_STEP_DROP] = {"drop", ol_read_mishap, ADDRESSED},
     [OL_STEP_DELAY] = {"delay", ol_read_mishap, ADDRESSED},
@@ -181,7 +181,11 @@ static ol_pair find_action(ol_reader *r, const ol_node *node)
             ol_read_error(r, key, "unknown key '%s' beside '%s'; if it belongs within, indent it",
                           key->text, action.key->text);
     }
-    if (!action.key)
+    if (node->kind == OL_NODE_LIST)
+        ol_read_error(r, node,
+                      "steps: expected a step, found a list; to perform a list here, write "
+                      "'repeat: {times: 1, steps: LIST}'");
+    else if (!action.key)
         ol_read_mismatch(r, (ol_entry){"steps", node}, "a step such as 'advance: 10s'");
     return action;
 }

@@ -6,7 +6,7 @@ static const char *scalar(ol_reader *r, ol_entry entry, const char *what)
 {
     if (!entry.node)
         return NULL;
-    if (entry.node->kind == OL_NODE_SCALAR && (entry.node->length || entry.node->quoted))
+    if (entry.node->kind == OL_NODE_SCALAR && !ol_node_is_blank(entry.node))
         return entry.node->text;
     ol_read_mismatch(r, entry, what);
     return NULL;
@@ -189,7 +189,7 @@ static void add_settings(ol_reader *r, GArray *settings, const char *prefix, con
                 ol_read_mismatch(r, (ol_entry){key, value}, "text");
             else
                 add_settings(r, settings, key, value);
-        } else if (!value->length && ol_node_is_null(value)) {
+        } else if (ol_node_is_blank(value)) {
             ol_read_stray_key(r, pair, NULL);
         } else {
             const char *text =
@@ -203,7 +203,7 @@ static void add_settings(ol_reader *r, GArray *settings, const char *prefix, con
 const ol_setting *ol_read_settings(ol_reader *r, ol_entry entry, size_t *n_settings)
 {
     *n_settings = 0;
-    if (!entry.node || ol_node_is_null(entry.node) || !ol_read_map(r, entry, NULL))
+    if (!ol_read_map(r, entry, NULL))
         return NULL;
     g_autoptr(GArray) settings = g_array_new(false, false, sizeof(ol_setting));
     add_settings(r, settings, NULL, entry.node);

@@ -53,7 +53,7 @@ bool ol_reader_finish(ol_reader *r)
     g_clear_pointer(&r->snapshots, g_hash_table_unref);
     g_clear_pointer(&r->goldens, g_hash_table_unref);
     g_clear_pointer(&r->agent_orders, g_array_unref);
-    g_clear_pointer(&r->agent_mentions, g_ptr_array_unref);
+    g_clear_pointer(&r->agent_mentions, g_array_unref);
     return !r->n_errors;
 }
 
@@ -104,8 +104,7 @@ void ol_read_blame(ol_reader *r, ol_entry entry, const ol_error *err)
 void ol_read_mismatch(ol_reader *r, ol_entry entry, const char *what)
 {
     const ol_node *node = entry.node;
-    if (node->kind == OL_NODE_MAP && node->length == 1 && !node->pairs[0].value->length &&
-        ol_node_is_null(node->pairs[0].value))
+    if (node->kind == OL_NODE_MAP && node->length == 1 && ol_node_is_blank(node->pairs[0].value))
         ol_read_error(r, node, "%s: expected %s, found a map; to mean text, write \"{%s}\"",
                       entry.key, what, node->pairs[0].key->text);
     else if (node->kind != OL_NODE_SCALAR)
@@ -117,22 +116,22 @@ void ol_read_mismatch(ol_reader *r, ol_entry entry, const char *what)
         ol_read_error(r, node, "%s: expected %s, found nothing", entry.key, what);
 }
 
-static bool has_no_value(ol_pair pair)
-{
-    return !pair.value->length && ol_node_is_null(pair.value);
-}
-
 void ol_read_stray_key(ol_reader *r, ol_pair pair, const char *const *keys)
 {
     const char *key = pair.key->text;
     if (strstr(key, "\u00a0"))
         ol_read_error(r, pair.key, "'%s' holds a no-break space (U+00A0); use a plain one", key);
-    else if (has_no_value(pair) && strchr(key, ':') && !strchr(key, '='))
+    else if (ol_node_is_blank(pair.value) && strchr(key, ':') && !strchr(key, '='))
         ol_read_error(r, pair.key,
                       "'%s' needs a space after its colon, or quotes around the value "
                       "that it is part of",
                       key);
-    else if (has_no_value(pair) && (!keys || g_ascii_isdigit(*key) || strchr(key, '=')))
+    else if (ol_node_is_blank(pair.value) && !keys)
+        ol_read_error(r, pair.key,
+                      "'%s' has no value; write \"\" for an empty one, or if it is part of the "
+                      "value before it, quote that",
+                      key);
+    else if (ol_node_is_blank(pair.value) && (g_ascii_isdigit(*key) || strchr(key, '=')))
         ol_read_error(r, pair.key,
                       "'%s' has no value; if it belongs to the one before it, quote "
                       "both, since a comma ends a value within braces",

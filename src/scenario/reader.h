@@ -36,7 +36,7 @@ typedef struct {
 
     /* Agents are only made once the whole scenario is known to be within the limits. */
     GArray *agent_orders;
-    GPtrArray *agent_mentions;
+    GArray *agent_mentions;
 } ol_reader;
 
 /* A value, and the key that messages call it by. */
@@ -68,6 +68,13 @@ ol_problems ol_reader_problems(ol_reader *r);
 static inline ol_entry ol_entry_of(const ol_node *map, const char *key)
 {
     return (ol_entry){key, ol_node_get(map, key)};
+}
+
+/* The same, but a key with nothing under it counts as left out. */
+static inline ol_entry ol_entry_filled(const ol_node *map, const char *key)
+{
+    const ol_node *node = ol_node_get(map, key);
+    return (ol_entry){key, node && !ol_node_is_null(node) ? node : NULL};
 }
 
 static inline ol_entry ol_entry_at(const ol_node *map, size_t index)

@@ -93,31 +93,26 @@ static void read_goldens(ol_reader *r, ol_entry entry, ol_scenario *scenario)
     scenario->has_transcript = scenario->has_goldens && (entry.node || !has_command);
 }
 
-/* A key with nothing under it counts as left out. */
-static ol_entry section(const ol_node *root, const char *key)
-{
-    ol_entry entry = ol_entry_of(root, key);
-    return entry.node && ol_node_is_null(entry.node) ? (ol_entry){key, NULL} : entry;
-}
-
 static void read_sections(ol_reader *r, const ol_node *root, ol_scenario *scenario)
 {
     check_keys(r, root);
-    scenario->name = ol_read_name(r, ol_entry_of(root, "name"));
+    scenario->name = ol_read_name(r, ol_entry_filled(root, "name"));
     ol_read_schedulers(r, root, scenario);
     ol_entry agents = ol_entry_of(root, "agents");
     scenario->simulated = agents.node != NULL;
     if (scenario->simulated)
         ol_read_agents(r, agents, &scenario->agents);
-    ol_read_master(r, section(root, "master"), &scenario->master);
-    ol_read_behaviours(r, section(root, "tasks"), scenario);
-    read_rules(r, section(root, "rules"), scenario);
-    read_redactions(r, section(root, "redact"), scenario);
-    read_seed(r, ol_entry_of(root, "seed"), scenario);
-    read_goldens(r, ol_entry_of(root, "golden"), scenario);
-    if (!r->reading->vocabulary->own_scheduler && !scenario->simulated)
-        ol_read_required(r, (ol_entry){"scenario", root}, "steps");
-    scenario->steps = ol_read_steps(r, ol_entry_of(root, "steps"));
+    ol_read_master(r, ol_entry_filled(root, "master"), &scenario->master);
+    ol_read_behaviours(r, ol_entry_filled(root, "tasks"), scenario);
+    read_rules(r, ol_entry_filled(root, "rules"), scenario);
+    read_redactions(r, ol_entry_filled(root, "redact"), scenario);
+    read_seed(r, ol_entry_filled(root, "seed"), scenario);
+    read_goldens(r, ol_entry_filled(root, "golden"), scenario);
+    ol_entry steps = ol_entry_of(root, "steps");
+    if (!steps.node && !scenario->simulated && !r->reading->vocabulary->own_scheduler &&
+        !r->n_errors)
+        ol_read_warning(r, root, "without 'steps' or 'agents', the scheduler only subscribes");
+    scenario->steps = ol_read_steps(r, steps);
     ol_read_agents_finish(r);
 }
 
@@ -151,7 +146,7 @@ static void check_names(ol_reader *r, const ol_node *documents)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < documents->length; i++) {
-        const ol_node *root = documents->items[i], *name = ol_node_get(root, "name");
+        const ol_node *root = documents->items[i], *name = ol_entry_filled(root, "name").node;
         if (!name && root->kind == OL_NODE_MAP)
             ol_read_error(r, root, "each scenario in a file of several needs a 'name'");
         if (!name || name->kind != OL_NODE_SCALAR)

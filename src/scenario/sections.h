@@ -14,7 +14,7 @@ const ol_model_terms *ol_reader_model(const ol_reader *r, const ol_scheduler_spe
 /* read_resources.c: the shorthand that offers and agents share. Unless `n` is 0, it stands for
  * each "{n}" in a text. */
 
-const char *ol_read_numbered(ol_reader *r, const char *text, uint32_t n);
+ol_entry ol_entry_numbered(ol_reader *r, ol_entry entry, uint32_t n);
 ol_range *ol_read_ports(ol_reader *r, ol_entry entry, uint32_t n, size_t *n_ranges);
 ol_resource_list ol_read_resources(ol_reader *r, const ol_node *map, uint32_t n);
 ol_attribute_list ol_read_attributes(ol_reader *r, const ol_node *map, uint32_t n);
@@ -25,6 +25,8 @@ ol_attribute_list ol_read_attributes(ol_reader *r, const ol_node *map, uint32_t 
 void ol_read_agents(ol_reader *r, ol_entry entry, ol_agent_specs *specs);
 /* An agent's id or hostname, which ol_read_agents_finish will look for. */
 const char *ol_read_agent_name(ol_reader *r, ol_entry entry);
+/* The same for an expectation, in which an unknown one only earns a warning. */
+void ol_read_expected_agent(ol_reader *r, const ol_node *name);
 void ol_read_agents_finish(ol_reader *r);
 
 /* read_simulation.c */

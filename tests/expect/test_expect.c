@@ -147,6 +147,16 @@ TEST(only_an_expected_refusal_is_excused)
     assert_fails(judging->str, "{killed: t1}", "valid-launch");
 }
 
+TEST(an_empty_list_asks_that_nothing_of_the_kind_happened)
+{
+    assert_holds(launch, "{killed: [], refused: [], not_launched: []}\n"
+                         "- advance: 1s\n- expect: {launched: [], declined: []}");
+    assert_fails(script, "{launched: []}", "expected no launch, but found 1");
+    assert_fails(script, "{declined: []}", "happened: at 0s, declined o3");
+    assert_fails(script, "{killed: []}", "expected no kill, but found 1");
+    assert_fails(script, "{refused: []}", "expected no refusal, but found 1");
+}
+
 TEST(calls_are_counted_by_type)
 {
     assert_holds(script, "{calls: {accept: 1, KILL: '<= 1', revive: 0}}");
@@ -199,6 +209,13 @@ TEST(a_step_that_names_a_scheduler_sees_only_its_own)
     assert_fails(two, "{launched: {tasks: 1}}\n  scheduler: web", "at 0s, web accepted");
 }
 
+TEST(a_script_may_fail_the_master_over)
+{
+    assert_holds(launch, "{calls: {accept: 1}}\n- fail_over_master\n- advance: 1m\n"
+                         "- status: {task: web-1, state: running}\n"
+                         "- expect: {calls: {subscribe: 1}, tasks: {running: 1, staging: 1}}");
+}
+
 TEST(state_follows_paths_into_the_snapshot)
 {
     assert_holds(cluster, "{state: {tasks.length: '>= 4', 'tasks[web-1].state': running,"
@@ -230,10 +247,12 @@ int main(void)
         CASE(killed_takes_an_id_or_a_name),
         CASE(refused_takes_a_code_or_a_glob_on_the_message),
         CASE(only_an_expected_refusal_is_excused),
+        CASE(an_empty_list_asks_that_nothing_of_the_kind_happened),
         CASE(calls_are_counted_by_type),
         CASE(adjacent_expects_share_their_calls_and_any_other_step_starts_afresh),
         CASE(tasks_are_counted_by_present_state),
         CASE(a_step_that_names_a_scheduler_sees_only_its_own),
+        CASE(a_script_may_fail_the_master_over),
         CASE(state_follows_paths_into_the_snapshot),
         CASE(same_as_shows_what_changed),
     };

@@ -72,7 +72,11 @@ TEST(mistakes_in_keys)
     assert_told("shceduler: first-fit\nsteps: []\n",
                 "t.yaml:1:1: unknown key 'shceduler'; did you mean 'scheduler'?\n");
     assert_told("steps: []\n", "t.yaml:1:1: scenario: the key 'scheduler' is missing\n");
-    assert_told(FIRST_FIT, "t.yaml:1:1: scenario: the key 'steps' is missing\n");
+    assert_told(
+        FIRST_FIT,
+        "t.yaml:1:1: warning: without 'steps' or 'agents', the scheduler only subscribes\n");
+    assert_told("name:\nseed:\ngolden:\nscheduler: {model: script, framework: , conf: }\nsteps:\n",
+                "");
     assert_told("scheduler: frist-fit\nsteps: [submit: {name: a}]\n",
                 "t.yaml:1:12: unknown model 'frist-fit'; did you mean 'first-fit'?\n");
     assert_told("scheduler: {}\nsteps: []\n",
@@ -145,8 +149,8 @@ TEST(mistakes_in_agents)
     assert_told(FIRST_FIT "agents: [{count: 1.5}]\n",
                 "t.yaml:2:18: count: '1.5' is not a whole number\n");
     assert_told(FIRST_FIT "agents: [{attributes: {zone: , rack: [a, b]}}]\n",
-                "t.yaml:2:24: 'zone' has no value; if it belongs to the one before it, quote both, "
-                "since a comma ends a value within braces\n"
+                "t.yaml:2:24: 'zone' has no value; write \"\" for an empty one, or if it is part "
+                "of the value before it, quote that\n"
                 "t.yaml:2:38: rack: expected a number, text such as \"a,b\", or ranges such as "
                 "[1-5], found a list\n");
     assert_told(FIRST_FIT "agents: {from: none.json}\n",
@@ -154,9 +158,10 @@ TEST(mistakes_in_agents)
     assert_told(FIRST_FIT "agents: 3\n",
                 "t.yaml:2:9: agents: expected a map of id, hostname, count, cpus, mem, disk, gpus, "
                 "ports, resources, attributes, from, found '3'\n");
-    assert_told(SIMULATED "steps: [lose_agent: a2, expect: {tasks: {agent: hosta2, running: 0}}]\n",
-                "t.yaml:3:21: unknown agent 'a2'; did you mean 'a1'?\n"
-                "t.yaml:3:49: unknown agent 'hosta2'; expected one of: a1\n");
+    assert_told(SIMULATED "steps: [lose_agent: a2]\n",
+                "t.yaml:3:21: unknown agent 'a2'; did you mean 'a1'?\n");
+    assert_told(SIMULATED "steps: [expect: {tasks: {agent: hosta2, running: 0}}]\n",
+                "t.yaml:3:33: warning: unknown agent 'hosta2'; expected one of: a1\n");
     assert_told(FIRST_FIT "agent: [{id: a}]\nsteps: [lose_agent: a]\n",
                 "t.yaml:2:1: unknown key 'agent'; did you mean 'agents'?\n");
 }
@@ -168,7 +173,8 @@ TEST(mistakes_in_steps)
                 "t.yaml:2:30: advance: the duration 10 needs a unit, as in 10s or 10m\n"
                 "t.yaml:2:34: 'advance' needs arguments\n"
                 "t.yaml:2:43: 'advance:1s' needs a space after its colon\n"
-                "t.yaml:2:57: steps: expected a step such as 'advance: 10s', found a list\n");
+                "t.yaml:2:57: steps: expected a step, found a list; to perform a list here, write "
+                "'repeat: {times: 1, steps: LIST}'\n");
     assert_told(FIRST_FIT "steps:\n- advance: 1s\n  restart:\n",
                 "t.yaml:4:3: 'restart' is a step of its own; put a dash before it\n");
     assert_told(FIRST_FIT "steps:\n- offer:\n  id: o1\n",
@@ -256,11 +262,10 @@ TEST(mistakes_in_expectations)
 {
     assert_told(FIRST_FIT "steps: [offer: {id: o1, agent: s}, expect: {not_launched: [o1, 01]}]\n",
                 "t.yaml:2:64: warning: not_launched: no earlier step offers '01'\n");
-    assert_told(FIRST_FIT "steps: [expect: {lanched: o1}, expect: {}, expect: {launched: []}]\n",
+    assert_told(FIRST_FIT "steps: [expect: {lanched: o1}, expect: {}, expect: {launched: ~}]\n",
                 "t.yaml:2:18: unknown key 'lanched'; did you mean 'launched'?\n"
                 "t.yaml:2:40: expect: needs at least one expectation\n"
-                "t.yaml:2:63: launched: names nothing, so it could never fail; to say that no call "
-                "was made, count it, as in 'calls: {accept: 0}'\n");
+                "t.yaml:2:63: launched: names nothing, so it could never fail\n");
     assert_told(FIRST_FIT
                 "steps: [expect: {launched: {offer: o1, tasks: [{cpu: 1, mem: '=> 2'}]}}]\n",
                 "t.yaml:2:49: unknown key 'cpu'; did you mean 'cpus'?\n"

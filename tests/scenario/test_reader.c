@@ -21,7 +21,7 @@ TEST(agents_are_numbered_and_typed_by_their_look)
         arena,
         "scheduler: first-fit\n"
         "agents:\n"
-        "- {id: 'a{n}', count: 2, cpus: 0.5, mem: 8GiB, ports: [80, 31000-31009],\n"
+        "- {id: 'a{n}', count: 2, cpus: 0.5, mem: '{n}GiB', ports: [80, 31000-31009],\n"
         "   attributes: {rack: 'r{n}', zone: no, id: 007, level: 2, quoted: '2', span: [1-5]}}\n"
         "- {hostname: h, resources: 'cpus(db):{n};disk:10', attributes: 'rack:7'}\n");
     assert_true(s->simulated);
@@ -30,7 +30,7 @@ TEST(agents_are_numbered_and_typed_by_their_look)
     assert_string_equal(second->id, "a2");
     assert_string_equal(second->hostname, "hosta2");
     assert_string_equal(agent_text(arena, second),
-                        "mem:8192;cpus:0.5;ports:[80-80,31000-31009] "
+                        "mem:2048;cpus:0.5;ports:[80-80,31000-31009] "
                         "rack:r2;zone:no;id:007;level:2;quoted:2;span:[1-5]");
     const Mesos__V1__Value__Type types[] = {OL_VALUE(TEXT),   OL_VALUE(TEXT), OL_VALUE(TEXT),
                                             OL_VALUE(SCALAR), OL_VALUE(TEXT), OL_VALUE(RANGES)};
