@@ -51,6 +51,14 @@ static bool has_ports(ol_arena *arena, const ol_node *agent, uint64_t at_least, 
 /* Each shape takes an agent and a variant, which is the same for all agents of a run. */
 typedef const ol_node *shape(const ol_drawing *drawing, const ol_node *agent, size_t variant);
 
+/* Makes one of `n` choices from the variant, and leaves the rest of it for the next. */
+static size_t choose(size_t *variant, size_t n)
+{
+    size_t choice = *variant % n;
+    *variant /= n;
+    return choice;
+}
+
 static const ol_node *split_across_reservations(const ol_drawing *drawing, const ol_node *agent,
                                                 size_t variant)
 {
@@ -58,8 +66,9 @@ static const ol_node *split_across_reservations(const ol_drawing *drawing, const
     static const double shares[] = {0.5, 0.875, 0.3, 1};
     ol_arena *arena = drawing->arena;
     const char *own = drawing->subject->habits[drawing->target].role, *role = own ? own : "others";
-    double share = own ? shares[variant % 4] : 0.25;
-    for (size_t i = 0; i < 1 + variant / 4 % 2; i++) {
+    double share = own ? shares[choose(&variant, G_N_ELEMENTS(shares))] : 0.25;
+    size_t n_split = 1 + choose(&variant, G_N_ELEMENTS(names));
+    for (size_t i = 0; i < n_split; i++) {
         double total = amount_of(agent, names[i]), part = round(total * share * 1000) / 1000;
         if (part <= 0)
             continue;
@@ -67,7 +76,7 @@ static const ol_node *split_across_reservations(const ol_drawing *drawing, const
         agent = with_reserved(arena, agent, names[i], role, amount_text(part).text);
     }
     ol_range ports;
-    if (variant / 8 % 3 > 0 || !has_ports(arena, agent, 2, &ports))
+    if (choose(&variant, 3) > 0 || !has_ports(arena, agent, 2, &ports))
         return agent;
     agent = ol_node_with(arena, agent, "ports",
                          ol_node_plain(arena, "%" PRIu64 "-%" PRIu64, ports.begin + 1, ports.end));
@@ -82,7 +91,8 @@ static const ol_node *fragment_ports(const ol_drawing *drawing, const ol_node *a
 {
     enum { MOST_SINGLES = 4 };
     ol_arena *arena = drawing->arena;
-    size_t n = variant % 2 == 0 ? 1 : MOST_SINGLES;
+    size_t n = choose(&variant, 2) == 0 ? 1 : MOST_SINGLES;
+    bool keeps_rest = n == 1 || choose(&variant, 2) == 0;
     ol_range ports;
     if (!has_ports(arena, agent, 2 * n + 2, &ports))
         return agent;
@@ -90,14 +100,14 @@ static const ol_node *fragment_ports(const ol_drawing *drawing, const ol_node *a
     for (size_t i = 0; i < n; i++)
         items[i] = ol_node_plain(arena, "%" PRIu64, ports.begin + 2 * i);
     items[n] = ol_node_plain(arena, "%" PRIu64 "-%" PRIu64, ports.begin + 2 * n, ports.end);
-    return ol_node_with(arena, agent, "ports", ol_node_list(arena, items, n + (variant % 4 != 3)));
+    return ol_node_with(arena, agent, "ports", ol_node_list(arena, items, n + keeps_rest));
 }
 
 static const ol_node *fractional_cpus(const ol_drawing *drawing, const ol_node *agent,
                                       size_t variant)
 {
     static const double changes[] = {0.3, 0.7, -0.1, -0.001, 0.001, -0.5};
-    double cpus = amount_of(agent, "cpus") + changes[variant % G_N_ELEMENTS(changes)];
+    double cpus = amount_of(agent, "cpus") + changes[choose(&variant, G_N_ELEMENTS(changes))];
     return ol_node_get(agent, "cpus") && cpus > 0 ? with_amount(drawing->arena, agent, "cpus", cpus)
                                                   : agent;
 }
@@ -108,12 +118,13 @@ static const ol_node *fit_tightly(const ol_drawing *drawing, const ol_node *agen
     const ol_habits *habits = &drawing->subject->habits[drawing->target];
     if (habits->n_tasks == 0)
         return fractional_cpus(drawing, agent, variant);
-    const ol_sample_task *task = &habits->tasks[variant / 24 % habits->n_tasks];
-    bool is_mem = variant % 4 == 3, has_executor = variant / 4 % 2 == 0;
+    const ol_sample_task *task = &habits->tasks[choose(&variant, habits->n_tasks)];
+    bool is_mem = choose(&variant, 4) == 0;
+    bool has_executor = choose(&variant, 2) == 0;
     double each = is_mem ? task->mem + has_executor * task->executor_mem
                          : task->cpus + has_executor * task->executor_cpus;
     const char *name = is_mem ? "mem" : "cpus";
-    double count = (double)(1 + variant / 8 % 3);
+    double count = (double)(1 + choose(&variant, 3));
     return each > 0 && ol_node_get(agent, name)
                ? with_amount(drawing->arena, agent, name, each * count)
                : agent;
@@ -121,7 +132,7 @@ static const ol_node *fit_tightly(const ol_drawing *drawing, const ol_node *agen
 
 static const ol_node *reshape(const ol_drawing *drawing, const ol_node *agents, shape *change)
 {
-    size_t variant = ol_draw_below(drawing, 24 * OL_MOST_SAMPLES);
+    size_t variant = g_rand_int(drawing->chance);
     bool changes_all = ol_draw_percent(drawing, 70);
     g_autofree const ol_node **items = g_new(const ol_node *, agents->length);
     for (size_t i = 0; i < agents->length; i++) {
