@@ -94,17 +94,23 @@ static const char *digest_offer(piece *p, const char *id)
     return end;
 }
 
-static void append_marked(piece *p, const char *text)
+/* Takes the text into the digest, and removes its marks. */
+static void digest_lines(piece *p)
 {
-    while (*text) {
-        const char *mark = strchrnul(text, OL_OFFER_MARK);
-        p->digest = ol_digest(p->digest, text, (size_t)(mark - text));
-        g_string_append_len(p->text, text, mark - text);
-        if (!*mark)
-            break;
-        text = digest_offer(p, mark + 1);
-        g_string_append_len(p->text, mark + 1, text - (mark + 1));
+    char *kept = p->text->str;
+    for (const char *rest = kept; *rest;) {
+        const char *end;
+        if (*rest == OL_OFFER_MARK) {
+            end = digest_offer(p, ++rest);
+        } else {
+            end = strchrnul(rest, OL_OFFER_MARK);
+            p->digest = ol_digest(p->digest, rest, (size_t)(end - rest));
+        }
+        memmove(kept, rest, (size_t)(end - rest));
+        kept += end - rest;
+        rest = end;
     }
+    g_string_truncate(p->text, (size_t)(kept - p->text->str));
 }
 
 static void append_piece(piece *p, const piece *other)
@@ -166,7 +172,14 @@ static void pass_on(level *l, piece p)
         add(l->next, p);
         return;
     }
-    g_string_append_len(l->out, p.text->str, (gssize)p.text->len);
+    /* The shorter is copied, because one round can be most of a very large transcript. */
+    if (p.text->len > l->out->len) {
+        GString before = *l->out;
+        *l->out = *g_string_prepend_len(p.text, before.str, (gssize)before.len);
+        *p.text = before;
+    } else {
+        g_string_append_len(l->out, p.text->str, (gssize)p.text->len);
+    }
     g_string_free(p.text, TRUE);
 }
 
@@ -255,19 +268,19 @@ ol_fold *ol_fold_new(GString *out)
     return fold;
 }
 
-void ol_fold_add(ol_fold *fold, ol_time time, const GString *heading, const GString *lines)
+void ol_fold_add(ol_fold *fold, ol_time time, const char *heading, GString *lines)
 {
-    piece round = {g_string_sized_new(heading->len + lines->len + 32), OL_DIGEST_START, time, time,
+    piece round = {lines, ol_digest(OL_DIGEST_START, heading, strlen(heading)), time, time,
                    NO_OFFER};
-    if (heading->len && fold->is_begun)
-        g_string_append_c(round.text, '\n');
-    append_marked(&round, heading->str);
+    digest_lines(&round);
+    g_autoptr(GString) head = g_string_new(*heading && fold->is_begun ? "\n" : "");
+    g_string_append(head, heading);
     if (lines->len && time != fold->shown_time) {
-        write_clock(g_string_append(round.text, "@ "), time);
-        g_string_append_c(round.text, '\n');
+        write_clock(g_string_append(head, "@ "), time);
+        g_string_append_c(head, '\n');
         fold->shown_time = time;
     }
-    append_marked(&round, lines->str);
+    g_string_prepend(lines, head->str);
     fold->is_begun = true;
     add(fold->first, round);
 }

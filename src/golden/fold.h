@@ -14,7 +14,8 @@ typedef struct ol_fold ol_fold;
 ol_fold *ol_fold_new(GString *out);
 void ol_fold_end(ol_fold *fold);
 
-/* `heading` and `lines` are whole lines or empty, with OL_OFFER_MARK before each offer id. */
-void ol_fold_add(ol_fold *fold, ol_time time, const GString *heading, const GString *lines);
+/* `heading` and `lines` are whole lines or empty. The fold takes `lines`, which has OL_OFFER_MARK
+ * before each offer id. */
+void ol_fold_add(ol_fold *fold, ol_time time, const char *heading, GString *lines);
 
 #endif

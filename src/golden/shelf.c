@@ -13,7 +13,10 @@
 
 #define TEMPORARY_PREFIX ".offerlab-new-"
 
-enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
+enum {
+    FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC,
+    FILE_FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+};
 
 struct ol_shelf {
     ol_arena *arena;
@@ -125,23 +128,51 @@ bool ol_shelf_holds(const ol_shelf *shelf, const char *file)
     return g_ptr_array_find_with_equal_func(shelf->files, file, g_str_equal, NULL);
 }
 
-/* Leaves errno set if it fails. */
-static bool read_regular(ol_arena *arena, int file, ol_bytes *bytes)
+/* The descriptor of a regular file, or -1: with errno 0 if there is none of that name. */
+static int open_regular(const ol_shelf *shelf, const char *name, size_t *size)
 {
+    errno = 0;
+    int file = shelf->folder ? openat(dirfd(shelf->folder), name, FILE_FLAGS) : -1;
     struct stat status;
-    if (fstat(file, &status) != 0)
-        return false;
-    if (!S_ISREG(status.st_mode))
-        return true;
-    if (status.st_size > OL_MAX_STORED_BYTES) {
-        errno = EFBIG;
-        return false;
+    if (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+        *size = (size_t)status.st_size;
+        return file;
     }
-    size_t size = (size_t)status.st_size, length = 0;
-    uint8_t *data = ol_arena_alloc(arena, size + 1, 1);
+    int failure = errno == ENOENT || errno == ELOOP ? 0 : errno;
+    if (file >= 0)
+        close(file);
+    errno = failure;
+    return -1;
+}
+
+bool ol_shelf_matches(const ol_shelf *shelf, const char *name, ol_bytes bytes)
+{
+    size_t size, done = 0;
+    int file = open_regular(shelf, name, &size);
+    if (file < 0)
+        return false;
+    uint8_t block[32 << 10];
+    while (size == bytes.length && done < size) {
+        ssize_t n = read(file, block, MIN(sizeof block, size - done));
+        if (n <= 0 || memcmp(block, bytes.data + done, (size_t)n) != 0)
+            break;
+        done += (size_t)n;
+    }
+    close(file);
+    return size == bytes.length && done == size;
+}
+
+static bool read_whole(ol_shelf *shelf, const char *name, int file, size_t size, ol_bytes *bytes,
+                       ol_error *err)
+{
+    if (size > OL_MAX_STORED_BYTES)
+        return ol_fail(err, "%s is past the size limit of 1 GiB for a stored file",
+                       ol_golden_path(shelf->arena, shelf->place, name));
+    uint8_t *data = ol_arena_alloc(shelf->arena, size + 1, 1);
+    size_t length = 0;
     for (ssize_t n; length < size && (n = read(file, data + length, size - length)) != 0;) {
         if (n < 0 && errno != EINTR)
-            return false;
+            return fail_on(shelf, name, "read", err);
         length += (size_t)MAX(n, 0);
     }
     *bytes = (ol_bytes){data, length};
@@ -151,17 +182,11 @@ static bool read_regular(ol_arena *arena, int file, ol_bytes *bytes)
 bool ol_shelf_read(ol_shelf *shelf, const char *name, ol_bytes *bytes, ol_error *err)
 {
     *bytes = (ol_bytes){0};
-    if (!shelf->folder)
-        return true;
-    int file = openat(dirfd(shelf->folder), name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    size_t size;
+    int file = open_regular(shelf, name, &size);
     if (file < 0)
-        return errno == ENOENT || errno == ELOOP || fail_on(shelf, name, "read", err);
-    bool ok = read_regular(shelf->arena, file, bytes);
-    if (!ok && errno == EFBIG)
-        ol_error_set(err, "%s is past the size limit of 1 GiB for a stored file",
-                     ol_golden_path(shelf->arena, shelf->place, name));
-    else if (!ok)
-        fail_on(shelf, name, "read", err);
+        return errno == 0 || fail_on(shelf, name, "read", err);
+    bool ok = read_whole(shelf, name, file, size, bytes, err);
     close(file);
     return ok;
 }

@@ -16,6 +16,9 @@ ol_paths ol_shelf_files(const ol_shelf *shelf);
 ol_paths ol_shelf_folders(const ol_shelf *shelf);
 bool ol_shelf_holds(const ol_shelf *shelf, const char *file);
 
+/* Whether the file is there and has exactly those bytes. It is never held in memory. */
+bool ol_shelf_matches(const ol_shelf *shelf, const char *name, ol_bytes bytes);
+
 /* The bytes have a NUL after them. Without a regular file of that name, their `data` is NULL. */
 bool ol_shelf_read(ol_shelf *shelf, const char *name, ol_bytes *bytes, ol_error *err);
 

@@ -34,6 +34,8 @@ static void add(plan *p, ol_golden_change change, ol_shelf_edit edit)
 static bool compare(plan *p, const ol_mask *mask, const ol_artifact *artifact)
 {
     ol_golden_store *store = p->store;
+    if (ol_shelf_matches(p->shelf, artifact->name, artifact->bytes))
+        return true;
     ol_bytes stored;
     if (!ol_shelf_read(p->shelf, artifact->name, &stored, &store->error))
         return false;

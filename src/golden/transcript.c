@@ -17,6 +17,8 @@ typedef struct {
     size_t start, end;
 } awaited_update;
 
+enum { USUAL_ROUND_BYTES = 500 };
+
 #define ACKNOWLEDGED " (acknowledged)"
 #define FILLER "\x02" /* Pads that word until the round ends. */
 
@@ -52,9 +54,9 @@ ol_transcript *ol_transcript_new(bool names_schedulers)
 {
     ol_transcript *t = g_new(ol_transcript, 1);
     *t = (ol_transcript){.names_schedulers = names_schedulers,
-                         .text = g_string_sized_new(4000),
+                         .text = g_string_new(NULL),
                          .heading = g_string_new("# set-up\n"),
-                         .lines = g_string_sized_new(4000),
+                         .lines = g_string_sized_new(USUAL_ROUND_BYTES),
                          .arena = ol_arena_new(),
                          .awaited = g_hash_table_new(hash_uuid, same_uuid)};
     t->fold = ol_fold_new(t->text);
@@ -120,10 +122,11 @@ static void end_round(ol_transcript *t)
 {
     write_lone_reason(t);
     remove_filler(t->lines);
-    if (t->heading->len || t->lines->len)
-        ol_fold_add(t->fold, t->time, t->heading, t->lines);
+    if (t->heading->len || t->lines->len) {
+        ol_fold_add(t->fold, t->time, t->heading->str, t->lines);
+        t->lines = g_string_sized_new(USUAL_ROUND_BYTES);
+    }
     g_string_truncate(t->heading, 0);
-    g_string_truncate(t->lines, 0);
     g_hash_table_remove_all(t->awaited);
     ol_arena_reset(t->arena);
 }
@@ -186,6 +189,8 @@ static bool mark_acknowledged(ol_transcript *t, const ol_driver *driver, const o
     memset(t->lines->str + update->start, FILLER[0], update->end - update->start);
     memcpy(t->lines->str + update->start, ACKNOWLEDGED, sizeof ACKNOWLEDGED - 1);
     g_hash_table_remove(t->awaited, update);
+    if (g_hash_table_size(t->awaited) == 0 && !t->reason.text)
+        ol_arena_reset(t->arena); /* A round can hold millions of updates. */
     return true;
 }
 

@@ -10,12 +10,12 @@ typedef struct {
 
 static const char *fold_rounds(ol_arena *arena, const round_spec *rounds, size_t n)
 {
-    g_autoptr(GString) out = g_string_new(NULL), heading = g_string_new(NULL),
-                       lines = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     ol_fold *fold = ol_fold_new(out);
     for (const round_spec *round = rounds; round < rounds + n; round++) {
+        GString *lines = g_string_new(NULL);
         g_string_printf(lines, "%c %co%d\n", round->word, OL_OFFER_MARK, round->offer);
-        ol_fold_add(fold, round->second * OL_SECOND, heading, lines);
+        ol_fold_add(fold, round->second * OL_SECOND, "", lines);
     }
     ol_fold_end(fold);
     return ol_arena_strdup(arena, out->str);
