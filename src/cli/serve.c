@@ -176,9 +176,11 @@ static int catch_stop_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
-static void announce(uint16_t port)
+static void announce(uint16_t port, const ol_scenario *scenario)
 {
     printf("listening on http://127.0.0.1:%u\n", port);
+    if (scenario->steps.n > 0)
+        puts("the scenario's schedulers and steps are not run; POST a step to /offerlab/step");
     g_autofree char *library = ol_jni_library_find();
     if (library) {
         g_autofree char *quoted = g_shell_quote(library);
@@ -225,7 +227,7 @@ int ol_cli_serve(int argc, char **argv)
         return ol_cli_misuse("%s", err.message);
     }
     int stop_fd = catch_stop_signals();
-    announce(ol_serve_port(serve));
+    announce(ol_serve_port(serve), &scenario);
     ol_result result = ol_serve_until(serve, stop_fd);
     close(stop_fd);
     bool traced = ol_trace_file_close(trace, &err);

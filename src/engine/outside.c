@@ -145,9 +145,23 @@ static ol_program prepare(const ol_outside *outside, ol_arena *arena, uint16_t m
                         outside->scenario->folder};
 }
 
+static void read_demand(void *context, const ol_record *record)
+{
+    const ol_outside *outside = context;
+    if (record->kind != OL_RECORD_STEP || record->step_begun.step->kind != OL_STEP_DEMAND)
+        return;
+    const ol_work *demand = record->step_begun.step->work;
+    for (size_t i = 0; i < outside->n_seated; i++) {
+        if (!record->driver || record->driver == ol_child_driver(outside->seated[i]))
+            ol_child_demand(outside->seated[i], demand->name, demand->instances > 0);
+    }
+}
+
 ol_driver *ol_outside_seat(ol_outside *outside, ol_world *world, size_t index)
 {
     const ol_scheduler_spec *spec = &outside->scenario->schedulers[index];
+    if (outside->n_seated == 0)
+        ol_world_add_reader(world, (ol_trace_reader){read_demand, outside});
     ol_child *child = outside->seated[outside->n_seated++] = outside->children[index];
     outside->timeout = MAX(outside->timeout, spec->timeout);
     outside->real_clock |= spec->real_clock;

@@ -122,8 +122,8 @@ bool ol_http_path_is_step(const char *path)
     return route && route->answer == step;
 }
 
-ol_http_response ol_http_answer(const ol_http_api *api, ol_arena *arena,
-                                const ol_http_request *request)
+static ol_http_response dispatch(const ol_http_api *api, ol_arena *arena,
+                                 const ol_http_request *request)
 {
     const struct route *route = find_route(request->path);
     if (!route)
@@ -136,4 +136,15 @@ ol_http_response ol_http_answer(const ol_http_api *api, ol_arena *arena,
     if (api->catch_up)
         api->catch_up(api->context);
     return route->answer(api, arena, request);
+}
+
+ol_http_response ol_http_answer(const ol_http_api *api, ol_arena *arena,
+                                const ol_http_request *request)
+{
+    ol_http_response response = dispatch(api, arena, request);
+    if (response.status >= 400 && api->refused)
+        api->refused(api->context, g_strchomp(ol_arena_printf(
+                                       arena, "%.200s: %d %.*s", request->path, response.status,
+                                       (int)response.body.length, response.body.data)));
+    return response;
 }

@@ -11,6 +11,8 @@ typedef struct {
     void (*catch_up)(void *context);
     /* Performs the step in `text`, or says why not. Without it there is no /offerlab/step. */
     bool (*step)(void *context, const char *text, GString *why);
+    /* Is told of each request that gets an error: "PATH: STATUS why". May be NULL. */
+    void (*refused)(void *context, const char *account);
     void *context;
 } ol_http_api;
 

@@ -1,7 +1,6 @@
 #include "http/child_state.h"
 
 #include "http/clock.h"
-#include "support/text.h"
 
 /* From SIGTERM to SIGKILL. */
 #define GRACE OL_SECOND
@@ -12,7 +11,9 @@ ol_child *ol_child_new(ol_error *err)
     if (!server)
         return NULL;
     ol_child *child = g_new(ol_child, 1);
-    *child = (ol_child){.server = server, .tail = g_string_new(NULL)};
+    *child = (ol_child){.server = server,
+                        .tail = g_string_new(NULL),
+                        .demands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return child;
 }
 
@@ -24,12 +25,19 @@ void ol_child_free(ol_child *child)
     g_string_free(child->tail, TRUE);
     g_free(child->ending);
     g_free(child->last_error);
+    g_free(child->last_refusal);
+    g_hash_table_unref(child->demands);
     g_free(child);
 }
 
 uint16_t ol_child_port(const ol_child *child)
 {
     return ol_http_server_port(child->server);
+}
+
+const ol_driver *ol_child_driver(const ol_child *child)
+{
+    return child->driver;
 }
 
 bool ol_child_is_running(const ol_child *child)
@@ -40,6 +48,14 @@ bool ol_child_is_running(const ol_child *child)
 void ol_child_set_free_running(ol_child *child, bool free_running)
 {
     child->free_running = free_running;
+}
+
+void ol_child_demand(ol_child *child, const char *glob, bool wanted)
+{
+    if (wanted)
+        g_hash_table_add(child->demands, g_strdup(glob));
+    else
+        g_hash_table_remove(child->demands, glob);
 }
 
 /* The process */
@@ -61,14 +77,19 @@ static void *start(G_GNUC_UNUSED ol_driver *driver, const ol_start *how, ol_erro
     return child;
 }
 
+static void drain(ol_child *child)
+{
+    ol_time give_up = ol_real_now() + GRACE;
+    while (ol_http_server_turn(child->server, 0) && ol_real_now() < give_up)
+        continue;
+}
+
 /* What a dead process had begun to send must not be taken for its successor's. */
 static void bury(ol_child *child)
 {
     ol_process_free(g_steal_pointer(&child->process));
     ol_http_server_attach(child->server, NULL);
-    ol_time give_up = ol_real_now() + GRACE;
-    while (ol_http_server_turn(child->server, 0) && ol_real_now() < give_up)
-        continue;
+    drain(child);
 }
 
 /* The master is out of reach from here on, so a restart is never turned into a TEARDOWN. */
@@ -77,30 +98,51 @@ static void stop(void *self)
     ol_child *child = self;
     if (!child->process)
         return;
-    ol_process_terminate(child->process);
+    GPid session = ol_process_session(child->process);
+    ol_session_terminate(session);
     ol_http_server_attach(child->server, NULL);
     ol_time give_up = ol_real_now() + GRACE;
-    GPid session = ol_process_session(child->process);
     while ((ol_process_poll(child->process) || ol_session_look_at(session).n_threads > 0) &&
            ol_real_now() < give_up)
         ol_http_server_turn(child->server, OL_MILLISECOND / 2);
     bury(child);
 }
 
+/* No rule's deadline runs for one that is gone, and a shell around it can hide a crash's status. */
+void ol_child_check_desertion(ol_child *child)
+{
+    if (!child->conduct.deserted || g_hash_table_size(child->demands) == 0)
+        return;
+    child->conduct.deserted = false;
+    g_autofree char *how =
+        g_strdup_printf("%s %s, without a TEARDOWN and with tasks demanded of it",
+                        child->config.name, child->ending);
+    ol_driver_crashed(child->driver, how);
+}
+
 static void note_ending(ol_child *child)
 {
     bool crashed = !ol_process_succeeded(child->process);
+    bool left_others = ol_session_look_at(ol_process_session(child->process)).n_threads > 0;
     child->ending = g_strdup(ol_process_ending(child->process));
     child->n_heard++;
-    ol_http_server_turn(child->server, 0);
+    drain(child); /* It need not have waited for the reply to its last call. */
     bury(child);
     if (!child->conduct.has_subscribed) {
-        ol_world_halt(child->world, OL_HALT_FAILED, "%s %s before it subscribed: it %s",
-                      child->config.name, crashed ? "crashed" : "ended", child->ending);
+        ol_world_halt(
+            child->world, OL_HALT_FAILED, "%s %s before it subscribed: it %s%s", child->config.name,
+            crashed ? "crashed" : "ended", child->ending,
+            left_others && !crashed
+                ? "\nIt left a process in the background; a framework must stay in the foreground."
+                : "");
     } else if (crashed) {
         g_autofree char *how =
             g_strdup_printf("%s crashed: it %s", child->config.name, child->ending);
         ol_driver_crashed(child->driver, how);
+    } else {
+        child->conduct.deserted =
+            !child->conduct.was_cut_off && !ol_roster_was_dismissed(child->api.roster);
+        ol_child_check_desertion(child);
     }
 }
 
@@ -159,7 +201,16 @@ static void on_disconnected(void *self)
 {
     ol_child *child = self;
     ol_roster_end_stream(child->api.roster, child->driver);
+    child->conduct.was_cut_off = !ol_roster_has_streams(child->api.roster);
     ol_child_stir(child);
+}
+
+static void on_refused(void *self, const char *account)
+{
+    ol_child *child = self;
+    child->conduct.n_refused++;
+    g_free(child->last_refusal);
+    child->last_refusal = g_strdup(account);
 }
 
 static void read_record(void *context, const ol_record *record)
@@ -191,57 +242,10 @@ ol_driver *ol_child_seat(ol_child *child, ol_world *world, const ol_child_config
     child->config = *config;
     child->world = world;
     child->driver = ol_world_seat(world, config->name, &child_scheduler, NULL, child);
-    child->api =
-        (ol_http_api){.roster = ol_roster_new(world, child->driver), .port = ol_child_port(child)};
+    child->api = (ol_http_api){.roster = ol_roster_new(world, child->driver),
+                               .port = ol_child_port(child),
+                               .refused = on_refused,
+                               .context = child};
     ol_world_add_reader(world, (ol_trace_reader){read_record, child});
     return child->driver;
-}
-
-/* For a failure's report */
-
-bool ol_child_write_debts(const ol_child *child, GString *out)
-{
-    size_t offers = ol_debts_count(&child->conduct.debts, OL_DEBT_OFFER);
-    size_t updates = ol_debts_count(&child->conduct.debts, OL_DEBT_UPDATE);
-    if (offers > 0)
-        g_string_append_printf(out, "%zu offer%s%s", offers, ol_plural(offers),
-                               updates > 0 ? " and " : "");
-    if (updates > 0)
-        g_string_append_printf(out, "%zu update%s", updates, ol_plural(updates));
-    return offers + updates > 0;
-}
-
-static void describe_state(const ol_child *child, GString *out)
-{
-    const char *name = child->config.name;
-    g_autoptr(GString) debts = g_string_new(NULL);
-    if (child->last_error) {
-        g_string_append_printf(out, "%s was last sent the error: ", name);
-        ol_text_append_visible(out, child->last_error);
-        g_string_append_c(out, '\n');
-    }
-    if (!child->conduct.has_subscribed || ol_world_halted(child->world, NULL))
-        return; /* The failure itself says the rest. */
-    if (child->ending)
-        g_string_append_printf(out, "%s is no longer running: it %s\n", name, child->ending);
-    else if (ol_roster_was_dismissed(child->api.roster))
-        g_string_append_printf(out, "%s has been torn down\n", name);
-    else if (!ol_driver_is_subscribed(child->driver))
-        g_string_append_printf(out, "%s lost its stream and has not subscribed again\n", name);
-    else if (ol_child_write_debts(child, debts))
-        g_string_append_printf(out, "%s has left %s unanswered: it hangs, or ignores them\n", name,
-                               debts->str);
-}
-
-void ol_child_describe(const ol_child *child, GString *out)
-{
-    describe_state(child, out);
-    if (child->process)
-        ol_process_poll(child->process);
-    if (child->tail->len == 0) {
-        g_string_append_printf(out, "%s printed nothing\n", child->config.name);
-        return;
-    }
-    g_string_append_printf(out, "the last output of %s:\n", child->config.name);
-    ol_tail_write(out, child->tail);
 }

@@ -25,6 +25,7 @@ uint16_t ol_child_port(const ol_child *child);
 /* The process starts with the driver. What `config` points to outlives the world. */
 ol_driver *ol_child_seat(ol_child *child, ol_world *world, const ol_child_config *config);
 
+const ol_driver *ol_child_driver(const ol_child *child);
 bool ol_child_is_running(const ol_child *child);
 
 /* Serves it for up to `wait`. Returns whether the world has been told of anything. */
@@ -32,6 +33,9 @@ bool ol_child_turn(ol_child *child, ol_time wait);
 
 /* Something other than an event may have given it work, so the world is to wait for it. */
 void ol_child_stir(ol_child *child);
+
+/* Whether tasks that fit `glob` ought to be running. While any ought to, it may not just exit. */
+void ol_child_demand(ol_child *child, const char *glob, bool wanted);
 
 /* While the virtual clock follows the real one, the world does not wait for it. */
 void ol_child_set_free_running(ol_child *child, bool free_running);

@@ -1,4 +1,5 @@
-/* Shared by child.c, which runs the process, and waiting.c, which decides when it has answered. */
+/* Shared by child.c, which runs the process, waiting.c, which decides when it has answered, and
+ * child_report.c. */
 #ifndef OL_HTTP_CHILD_STATE_H
 #define OL_HTTP_CHILD_STATE_H
 
@@ -11,6 +12,9 @@
 typedef struct {
     ol_debts debts;
     bool has_subscribed;
+    bool was_cut_off; /* The master ended its last stream. */
+    bool deserted;    /* It has exited with status 0 in mid-stream, and is yet to be blamed. */
+    uint64_t n_refused;
     enum { OL_SUBSCRIBE_NOT_AWAITED, OL_SUBSCRIBE_AWAITED, OL_SUBSCRIBE_OVERDUE } subscribe;
     ol_allowance to_subscribe;
 
@@ -25,7 +29,8 @@ typedef struct {
 
     /* Its habits */
     bool uses_timers;
-    ol_time slowest;           /* The longest that it has slept on an answer. */
+    ol_time slowest;           /* The longest that it has slept on an answer, */
+    ol_time usual_sleep;       /* and the longest that it has done so twice. */
     bool restless;             /* It stays busy, so idleness cannot be waited for. */
     bool chatty;               /* It keeps calling, so quiet cannot be waited for. */
     bool deaf;                 /* It has stopped reading, but owes nothing. */
@@ -43,6 +48,8 @@ struct ol_child {
     GString *tail;
     char *ending;                       /* How it ended by itself. */
     char *last_error;                   /* From an ERROR event since it was last subscribed. */
+    char *last_refusal;                 /* Of an HTTP request. */
+    GHashTable *demands;                /* The globs for which tasks are demanded of it. */
     uint64_t n_heard;                   /* Calls, hang-ups and endings. */
     ol_time keep_alive_at, last_served; /* Real time. */
     bool free_running;
@@ -52,6 +59,10 @@ struct ol_child {
 /* As ol_child_turn, but returns whether there was any traffic at all. */
 bool ol_child_serve(ol_child *child, ol_time wait);
 
+/* Has the rules blame a framework that has left with work to do. */
+void ol_child_check_desertion(ol_child *child);
+
+/* child_report.c */
 /* Appends "2 offers and 1 update" if that is what it has left unanswered; false if nothing. */
 bool ol_child_write_debts(const ol_child *child, GString *out);
 

@@ -16,7 +16,8 @@ struct ol_pacer {
     ol_debts debts;
     uint64_t n_calls;
     bool spell_owed;
-    bool gave_up; /* During this jump. */
+    ol_time return_by; /* The real time until which one that was cut off is waited for. */
+    bool gave_up;      /* During this jump. */
     unsigned n_waits;
     ol_time last_turn;
 };
@@ -32,6 +33,7 @@ static void read_record(void *context, const ol_record *record)
         pacer->spell_owed |= !ol_event_is_routine(record->event);
     } else if (record->kind == OL_RECORD_CLOSED) {
         ol_debts_cancel(&pacer->debts);
+        pacer->return_by = ol_real_now() + PATIENCE;
         pacer->spell_owed = true;
     } else if (record->kind == OL_RECORD_SETTLED) {
         pacer->n_waits = 0;
@@ -80,12 +82,19 @@ static void await_dues(ol_pacer *pacer)
     }
 }
 
+static void await_returns(ol_pacer *pacer)
+{
+    while (ol_roster_has_cut_off(pacer->roster) && ol_real_now() < pacer->return_by)
+        await_call(pacer, pacer->return_by - ol_real_now());
+}
+
 static bool settle(void *context)
 {
     ol_pacer *pacer = context;
     if (pacer->n_waits == WAITS_PER_MOMENT)
         return false;
     uint64_t before = pacer->n_calls;
+    await_returns(pacer);
     await_dues(pacer);
     if (pacer->n_calls == before && pacer->spell_owed) {
         pacer->spell_owed = false;

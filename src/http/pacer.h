@@ -1,6 +1,6 @@
 /* Keeps a jump of the clock from outrunning frameworks that came by themselves, which would then
  * be blamed for what they had no time to answer. Their processes are unknown, so it can only wait
- * for the answers that are due and for a short quiet spell. */
+ * for the answers that are due, for one that was cut off to return, and for a quiet spell. */
 #ifndef OL_HTTP_PACER_H
 #define OL_HTTP_PACER_H
 

@@ -22,6 +22,12 @@ struct ol_process {
     char ending[80]; /* Empty while the first process runs. */
 };
 
+/* The group first, and then those of the session that have left it, as timeout(1) does. */
+static const char kill_session[] =
+    "session=$1; kill -s KILL -- \"-$session\"; for stat in /proc/[0-9]*/stat; do"
+    " read -r line <\"$stat\" && set -- ${line##*) } && [ \"$4\" = \"$session\" ] &&"
+    " kill -s KILL \"${line%% *}\"; done";
+
 static void reap(GPid pid)
 {
     while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
@@ -72,8 +78,10 @@ static bool fail_to_start(const ol_program *program, const GError *error, ol_err
     const char *cause = strrchr(error->message, '(');
     if (!cause || error->code == G_SPAWN_ERROR_CHDIR)
         return ol_fail(err, "cannot start '%s': %s", program->command[0], error->message);
-    return ol_fail(err, "cannot start '%s': %.*s", program->command[0],
-                   (int)strcspn(cause + 1, ")"), cause + 1);
+    bool is_shell_line = !program->command[1] && strchr(program->command[0], ' ');
+    return ol_fail(err, "cannot start '%s': %.*s%s", program->command[0],
+                   (int)strcspn(cause + 1, ")"), cause + 1,
+                   is_shell_line ? "\nNo shell splits it: put commas between the arguments." : "");
 }
 
 static bool spawn(ol_process *process, const ol_program *program, ol_error *err)
@@ -93,8 +101,8 @@ static bool spawn(ol_process *process, const ol_program *program, ol_error *err)
     if (!started)
         return fail_to_start(program, error, err);
     process->pid = pid;
-    g_autofree char *group = g_strdup_printf("-%d", pid);
-    return ol_janitor_hire(&process->janitor, "kill -s KILL -- \"$1\"", group, err);
+    g_autofree char *session = g_strdup_printf("%d", pid);
+    return ol_janitor_hire(&process->janitor, kill_session, session, err);
 }
 
 ol_process *ol_process_start(const ol_program *program, GString *tail, ol_error *err)
@@ -164,11 +172,6 @@ GPid ol_process_session(const ol_process *process)
     return process->pid;
 }
 
-void ol_process_terminate(const ol_process *process)
-{
-    kill(-process->pid, SIGTERM);
-}
-
 void ol_process_free(ol_process *process)
 {
     if (!process)
@@ -176,6 +179,8 @@ void ol_process_free(ol_process *process)
     if (process->pid != 0) {
         kill(-process->pid, SIGKILL);
         ol_session_kill(process->pid);
+        if (process->janitor.pid != 0)
+            kill(process->janitor.pid, SIGKILL); /* Its chore has just been done. */
         ol_janitor_finish(&process->janitor);
         reap(process->pid);
     }

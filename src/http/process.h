@@ -25,9 +25,6 @@ const char *ol_process_ending(const ol_process *process);
 /* The id of its session and process group. */
 GPid ol_process_session(const ol_process *process);
 
-/* Sends SIGTERM to the group. */
-void ol_process_terminate(const ol_process *process);
-
 /* Kills all that is left. NULL is allowed. */
 void ol_process_free(ol_process *process);
 

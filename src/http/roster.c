@@ -165,6 +165,11 @@ void ol_roster_end_stream(ol_roster *roster, const ol_driver *driver)
         sink.end(sink.context, broken);
 }
 
+bool ol_roster_has_cut_off(const ol_roster *roster)
+{
+    return g_hash_table_size(roster->cut_off) > 0;
+}
+
 bool ol_roster_has_streams(const ol_roster *roster)
 {
     return g_hash_table_size(roster->by_stream) > 0;

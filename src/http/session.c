@@ -100,6 +100,11 @@ bool ol_session_has_used(GPid session, ol_allowance allowance)
            (look.asleep && ol_session_slept_through(look, survey(session, 0)));
 }
 
+void ol_session_terminate(GPid session)
+{
+    survey(session, SIGTERM);
+}
+
 void ol_session_kill(GPid session)
 {
     for (int i = 0; i < KILL_TRIES && survey(session, SIGKILL).n_threads > 0; i++)

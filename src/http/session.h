@@ -31,6 +31,9 @@ typedef struct {
  * is the machine that is late and not they, so it stretches, up to tenfold. */
 bool ol_session_has_used(GPid session, ol_allowance allowance);
 
+/* Sends them all SIGTERM. */
+void ol_session_terminate(GPid session);
+
 /* Kills them all, those that have moved to another process group too, and gives them a moment to
  * let go of their ports and files. */
 void ol_session_kill(GPid session);

@@ -47,6 +47,7 @@ bool ol_conduct_note_event(ol_conduct *conduct, const ol_event *event)
     }
     if (event->type == OL_EVENT(SUBSCRIBED)) {
         conduct->has_subscribed = true;
+        conduct->was_cut_off = false;
         conduct->subscribe = OL_SUBSCRIBE_NOT_AWAITED;
     }
     ol_debts_note_event(&conduct->debts, event);
@@ -117,14 +118,15 @@ static bool await_subscribe(ol_child *child)
         if (ol_child_turn(child, LONGEST_PAUSE))
             return true;
     }
+    bool found_us = child->last_error || conduct->n_refused > 0;
     if (!conduct->has_subscribed)
-        ol_world_halt(child->world, OL_HALT_FAILED,
-                      "%s never subscribed: %s within the timeout of %s\n"
-                      "It is told where the master is by {master} in its command, and by "
-                      "$MESOS_MASTER.",
-                      child->config.name,
-                      child->last_error ? "each SUBSCRIBE was refused" : "no SUBSCRIBE came",
-                      ol_duration_text(child->config.timeout).text);
+        ol_world_halt(
+            child->world, OL_HALT_FAILED,
+            "%s never subscribed: no SUBSCRIBE %s within the timeout of %s%s", child->config.name,
+            found_us ? "was accepted" : "came", ol_duration_text(child->config.timeout).text,
+            found_us ? ""
+                     : "\nIt is told where the master is by {master} in its command, and by "
+                       "$MESOS_MASTER.");
     return false;
 }
 
@@ -160,6 +162,7 @@ static void observe(vigil *watch)
     if (unread < watch->unread)
         note_progress(watch);
     watch->unread = unread;
+    child->conduct.deaf &= unread > 0;
     watch->cpu = first.cpu;
     if (watch->cpu_since < 0)
         watch->cpu_since = first.cpu;
@@ -254,6 +257,13 @@ static bool done_waiting(vigil *watch)
     return done_waiting_for_rest(watch, waited);
 }
 
+/* One long sleep, as at its start, is no habit. */
+static void note_sleep(ol_conduct *conduct, ol_time span)
+{
+    conduct->usual_sleep = MAX(conduct->usual_sleep, MIN(span, conduct->slowest));
+    conduct->slowest = MAX(conduct->slowest, span);
+}
+
 static void await_answers(ol_child *child)
 {
     ol_conduct *conduct = &child->conduct;
@@ -267,7 +277,7 @@ static void await_answers(ol_child *child)
         if (watch.n_paid != conduct->debts.n_paid) {
             watch.n_paid = conduct->debts.n_paid;
             if (conduct->seen_idle)
-                conduct->slowest = MAX(conduct->slowest, ol_real_now() - watch.since);
+                note_sleep(conduct, ol_real_now() - watch.since);
             note_progress(&watch);
         }
         pause = traffic ? SHORTEST_PAUSE : MIN(2 * pause, LONGEST_PAUSE);
@@ -296,13 +306,22 @@ static bool needs_spell(ol_child *child)
     return true;
 }
 
+/* One that sleeps before the answers that it owes will also sleep before those that it does not,
+ * such as the REVIVE after a lost task. */
+static ol_time spell_length(const ol_child *child)
+{
+    if (child->config.always_settles || !child->conduct.eventful)
+        return child->config.settle;
+    return MAX(child->config.settle, MIN(2 * child->conduct.usual_sleep, patience(child)));
+}
+
 /* A timer that is due within the spell has made its thread runnable by the end, however busy the
  * machine, so waiting for rest once more is sure to catch its call. */
 static void await_quiet(ol_child *child)
 {
     uint64_t before = child->n_heard;
     child->conduct.spell_owed = false;
-    ol_time end = ol_time_after(ol_real_now(), child->config.settle);
+    ol_time end = ol_time_after(ol_real_now(), spell_length(child));
     for (ol_time left; (left = end - ol_real_now()) > 0 && child->n_heard == before;)
         ol_child_serve(child, MIN(left, LONGEST_PAUSE));
     if (is_in_play(child))
@@ -315,6 +334,7 @@ bool ol_child_settle(void *self)
 {
     ol_child *child = self;
     ol_conduct *conduct = &child->conduct;
+    ol_child_check_desertion(child);
     if (!child->process || child->free_running)
         return false;
     if (should_subscribe(child) && await_subscribe(child))

@@ -45,20 +45,28 @@ def on_offer(offer):
 
 
 def on_update(status):
+    if "dawdles" in quirks:
+        time.sleep(0.1)
     if "uuid" in status:
         call("ACKNOWLEDGE", **{key: status[key] for key in ("agent_id", "task_id", "uuid")})
     if status["state"] != "TASK_FAILED":
         return
     if "crashes" in quirks:
         raise KeyError("no handler for TASK_FAILED")
+    if "deserts" in quirks:
+        sys.exit()
     if "finishes" in quirks:
         call("TEARDOWN")
         sys.exit()
     if "revives-late" in quirks:
-        time.sleep(0.3 if "very" in quirks else 0.005)
+        time.sleep(0.3 if "very" in quirks else 0.1 if "dawdles" in quirks else 0.005)
         call("REVIVE")
 
 
+if "charset" in quirks:
+    headers["Content-Type"] += "; charset=utf-8"
+    call("SUBSCRIBE")
+    time.sleep(3600)
 if "busy" in quirks:
     forever(lambda: None)
 stream = call("SUBSCRIBE", framework_info={"user": "u", "name": "moody"})
@@ -79,4 +87,6 @@ while length := stream.readline():
             on_offer(each)
     elif event["type"] == "UPDATE":
         on_update(event["update"]["status"])
+    elif event["type"] == "MESSAGE":
+        time.sleep(3600)
 time.sleep(3600)

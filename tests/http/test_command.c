@@ -3,6 +3,7 @@
 
 #define CLUSTER "agents: [{id: a1, cpus: 4, mem: 4096}]\n"
 #define RUNS_ONE "{expect: {tasks: {running: 1}}}"
+#define DEMAND(n) "{demand: {match: t, instances: " #n ", cpus: 1}}"
 #define FAIL_IT "{status: {task: t, state: failed}}"
 
 /* Runs `shell` in a folder that holds t.yaml, moody.py and the Python example. */
@@ -42,6 +43,17 @@ TEST(each_way_of_failing_has_its_own_message)
         const char *says, *shows;
     } cases[] = {
         {"command: [./absent]", "", 2, "cannot start './absent'", "No such file"},
+        {"command: [sleep 1]", "", 2, "cannot start 'sleep 1'", "put commas"},
+        {"command: [sh, -c, 'sleep 600 &']", "", 1, "ended before it subscribed", "foreground"},
+        {"command: [python3, moody.py, charset], timeout: 3s", "", 1, "no SUBSCRIBE was accepted",
+         "1 request refused: /api/v1/scheduler: 415 Content-Type must be"},
+        {"command: [sh, -c, 'python3 moody.py crashes | cat']", DEMAND(1) "," FAIL_IT, 1,
+         "stays-alive", "status 0, without a TEARDOWN"},
+        {"command: [python3, moody.py, deserts]", FAIL_IT "," DEMAND(1), 1, "stays-alive",
+         "tasks demanded"},
+        {"command: [python3, moody.py], timeout: 3s",
+         "{event: {type: MESSAGE}}, {event: {type: HEARTBEAT}}, {expect: {calls: {kill: 1}}}", 1,
+         "f1 hangs", "stopped reading"},
         {"command: [sh, -c, 'echo oops; exit 3']", "", 1,
          "crashed before it subscribed: it exited with status 3", "| oops"},
         {"command: [sh, -c, 'kill -SEGV $$']", "", 1, "signal 11", "printed nothing"},
@@ -65,6 +77,8 @@ TEST(each_way_of_failing_has_its_own_message)
 TEST(a_framework_may_finish)
 {
     assert_exit(run_moody(arena, "finishes", FAIL_IT ", {advance: 1h}"), 0);
+    assert_exit(run_moody(arena, "finishes", DEMAND(1) "," FAIL_IT), 0);
+    assert_exit(run_moody(arena, "deserts", DEMAND(1) "," DEMAND(0) "," FAIL_IT), 0);
 }
 
 TEST(only_the_end_of_the_output_is_shown_and_as_text)
@@ -79,6 +93,7 @@ TEST(time_stands_still_until_it_has_answered)
 {
     static const char *const cases[][2] = {
         {"command: [python3, moody.py, slow, revives-late]", "sleeps on an answer"},
+        {"command: [python3, moody.py, dawdles, revives-late]", "sleeps before every call"},
         {"command: [python3, moody.py, computes, revives-late]", "computes"},
         {"command: [python3, moody.py, revives-late, very], settle: 500ms", "needs its settle"},
     };
@@ -129,7 +144,8 @@ TEST(placeholders_agree_between_the_command_and_exec)
 TEST(nothing_outlives_the_run_however_it_ends)
 {
     static const char yaml[] =
-        "scheduler: {command: [sh, -c, 'trap \"\" TERM; exec 9>held; sleep 600 & python3 "
+        "scheduler: {command: [sh, -c, 'trap \"\" TERM; exec 9>held; timeout 600 sleep 600 & "
+        "python3 "
         "moody.py']}\n" CLUSTER "steps: [{exec: [sh, -c, 'echo {tmp} >ready; sleep $LINGER']}]";
     /* The reader of `held` ends only when every process that inherited it has gone. */
     static const char *const endings[] = {"LINGER=0", "LINGER=600 SIGNAL=INT",

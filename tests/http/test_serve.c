@@ -170,6 +170,9 @@ TEST(a_jump_does_not_outrun_a_framework)
     assert_contains(step(master, "{'lose_agent':'h1'}"), " 200 ");
     assert_contains(step(master, "{'advance':'1h'}"), " 200 ");
     assert_contains(step(master, "{'expect':{'tasks':{'running':3}}}"), " 200 ");
+    assert_contains(step(master, "'fail_over_master'"), " 200 ");
+    assert_contains(step(master, "{'advance':'1s'}"), " 200 ");
+    assert_contains(step(master, "{'expect':{'calls':{'subscribe':1}}}"), " 200 ");
     ol_test_run run = stop(master, SIGTERM);
     assert_contains(run.out, "no rule was broken");
 }
@@ -178,7 +181,8 @@ TEST(a_scenario_gives_the_cluster_and_the_rules)
 {
     const char *folder = ol_test_folder(arena);
     ol_test_write(arena, folder, "s.yaml",
-                  "agents: [{id: a1, cpus: 1, mem: 64}]\nrules: {answers-offers: error}\n");
+                  "agents: [{id: a1, cpus: 1, mem: 64}]\nrules: {answers-offers: error}\n"
+                  "steps: [{lose_agent: a1}]");
     server *master = start_in(arena, folder, "", "s.yaml --speed 1000 --heartbeat_interval=2mins");
     int events = subscribe(master);
     read_until(arena, events, "\"a1\"");
@@ -186,6 +190,7 @@ TEST(a_scenario_gives_the_cluster_and_the_rules)
     ol_test_run run = stop(master, SIGTERM);
     assert_exit(run, 1);
     assert_contains(run.out, "answers-offers");
+    assert_contains(run.out, "steps are not run");
 }
 
 TEST(a_huge_body_gets_413_whether_or_not_it_is_sent)
