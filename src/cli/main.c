@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +44,19 @@ static void check_output(void)
     _exit(ol_cli_misuse("cannot write to standard output: %s", g_strerror(errno)));
 }
 
+/* Keeps a file that we open from taking the place of a closed standard stream. The modes are the
+ * wrong way round, so that using such a stream still fails. */
+static void plug_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    plug_closed_streams();
     atexit(check_output);
     if (argc < 2) {
         print_usage(stderr);
