@@ -125,8 +125,12 @@ bool ol_perform_snapshot(ol_performance *now)
     } else if (is_wanted) {
         snapshot.bytes = snapshot_text(run, now->driver);
     }
-    if (is_wanted)
-        g_array_append_val(run->snapshots, snapshot);
+    if (is_wanted) {
+        /* Within a `repeat` each turn replaces the one before. */
+        guint index = (guint)now->step->snapshot.index;
+        g_array_set_size(run->snapshots, MAX(run->snapshots->len, index + 1));
+        g_array_index(run->snapshots, ol_snapshot, index) = snapshot;
+    }
     return remember(now, &snapshot);
 }
 

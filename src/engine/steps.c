@@ -1,6 +1,8 @@
 /* What each step does. A new one is a function and a row in `performers`. */
 #include "engine/running.h"
 
+#include "master/inspect.h"
+
 #include <string.h>
 
 static ol_master *master_of(const ol_performance *now)
@@ -58,6 +60,14 @@ static bool send_call(ol_performance *now)
     return true;
 }
 
+static ol_event *new_event(ol_arena *arena, ol_event_type type)
+{
+    ol_event *event = OL_MESSAGE(arena, scheduler__event);
+    event->has_type = true;
+    event->type = type;
+    return event;
+}
+
 static bool rescind(ol_performance *now)
 {
     const ol_step *step = now->step;
@@ -67,13 +77,44 @@ static bool rescind(ol_performance *now)
 
     /* A script is sent as written, even for an offer that has been answered. */
     ol_arena *arena = now->run->scratch;
-    ol_event *event = OL_MESSAGE(arena, scheduler__event);
-    event->has_type = true;
-    event->type = OL_EVENT(RESCIND);
+    ol_event *event = new_event(arena, OL_EVENT(RESCIND));
     event->rescind = OL_MESSAGE(arena, scheduler__event__rescind);
     event->rescind->offer_id = OL_ID(arena, offer_id, step->offer_id);
     ol_master_script_event(master_of(now), stream_of(now), event);
     return true;
+}
+
+/* An update for a task that the simulation does not have. It moves nothing, and has no uuid. */
+static bool send_stray_update(ol_performance *now)
+{
+    const ol_task_change *change = &now->step->status.change;
+    ol_arena *arena = now->run->scratch;
+    ol_task_status *status = OL_MESSAGE(arena, task_status);
+    status->task_id = OL_ID(arena, task_id, now->step->status.task);
+    status->agent_id = OL_ID(arena, agent_id, now->step->agent);
+    status->state = change->state;
+    status->has_reason = change->has_reason;
+    status->reason = change->reason;
+    status->message = (char *)change->message;
+    ol_event *event = new_event(arena, OL_EVENT(UPDATE));
+    event->update = OL_MESSAGE(arena, scheduler__event__update);
+    event->update->status = status;
+    ol_master_script_event(master_of(now), stream_of(now), event);
+    return true;
+}
+
+static bool is_another_task(void *id, const ol_task_view *task)
+{
+    const char **unseen = id;
+    if (strcmp(task->id, *unseen) == 0 || strcmp(task->name, *unseen) == 0)
+        *unseen = NULL;
+    return *unseen != NULL;
+}
+
+static bool was_never_launched(const ol_performance *now, const char *id)
+{
+    ol_master_visit_tasks(master_of(now), is_another_task, &id);
+    return id != NULL;
 }
 
 static bool move_tasks(ol_performance *now)
@@ -86,6 +127,8 @@ static bool move_tasks(ol_performance *now)
     if (ol_master_move_tasks(master_of(now), stream_of(now), glob, step->agent,
                              &step->status.change) > 0)
         return true;
+    if (step->agent && now->driver && !strpbrk(glob, "*?") && was_never_launched(now, glob))
+        return send_stray_update(now);
     ol_error_set(&now->error, "no live task%s%s has an id or name that fits '%s'",
                  step->agent ? " on " : "", step->agent ? step->agent : "", glob);
     return ol_performance_failed(now);

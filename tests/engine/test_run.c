@@ -97,6 +97,14 @@ TEST(a_step_that_cannot_be_performed_names_its_place)
     }
 }
 
+TEST(a_simulation_can_report_a_task_that_was_never_launched)
+{
+    outcome got = run_traced(arena, CLUSTER "steps:\n"
+                                            "- status: {task: ghost, agent: a1, state: running}\n"
+                                            "- expect: {killed: ghost, tasks: {running: 0}}\n");
+    assert_exit(got.run, 0);
+}
+
 TEST(a_lost_event_is_a_note_and_a_lost_call_is_marked)
 {
     outcome got = run_traced(arena, CLUSTER "steps:\n"
@@ -130,6 +138,7 @@ int main(void)
         CASE(only_the_next_expect_can_excuse_a_refusal),
         CASE(a_failed_expectation_ends_the_scenario),
         CASE(a_step_that_cannot_be_performed_names_its_place),
+        CASE(a_simulation_can_report_a_task_that_was_never_launched),
         CASE(a_lost_event_is_a_note_and_a_lost_call_is_marked),
         CASE(a_step_reaches_only_the_scheduler_that_it_names),
     };
