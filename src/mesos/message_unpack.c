@@ -10,9 +10,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Two bytes can stand for a hundred in memory, so the size of a request is not bound enough. */
-enum { MOST_VALUES_IN_CALL = 4000000 };
-
 typedef struct {
     ol_arena *arena;
     const uint8_t *origin;
@@ -199,7 +196,7 @@ static bool read_message(unpacker *u, ProtobufCMessage *message, cursor bytes, u
         const uint8_t *start = c.at;
         wire_field wire;
         if (u->values_left-- == 0) {
-            ol_error_set(u->err, "past the limit of %d values in one call", MOST_VALUES_IN_CALL);
+            ol_error_set(u->err, "past the limit of %d values in one call", OL_MAX_CALL_VALUES);
             return locate(u, start, NULL);
         }
         if (!read_tag(&c, &wire, u->err))
@@ -223,8 +220,7 @@ void *ol_message_unpack_within(ol_arena *arena, const ProtobufCMessageDescriptor
                                ol_error *err)
 {
     unpacker u = {.arena = arena, .origin = origin, .depth = 1, .err = err};
-    u.values_left =
-        type == &mesos__v1__scheduler__call__descriptor ? MOST_VALUES_IN_CALL : SIZE_MAX;
+    u.values_left = type == &mesos__v1__scheduler__call__descriptor ? OL_MAX_CALL_VALUES : SIZE_MAX;
     ProtobufCMessage *message = ol_message_new(arena, type);
     cursor all = {bytes.data, bytes.length ? bytes.data + bytes.length : bytes.data};
     ol_field_path root = {.field = &(ol_field){.name = part}};

@@ -10,6 +10,8 @@ enum {
     OL_MAX_AGENTS = 1000000,
     OL_MAX_STORED_BYTES = 1 << 30,
     OL_MAX_BODY_BYTES = 64 << 20,
+    /* Two bytes can stand for a hundred in memory, so the size of a call is not bound enough. */
+    OL_MAX_CALL_VALUES = 4000000,
     OL_MAX_IDLE_ROUNDS = 100, /* Allocations in one step with no time passing or task starting. */
 };
 

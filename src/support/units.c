@@ -86,7 +86,7 @@ bool ol_parse_integer(const char *text, int64_t min, int64_t max, int64_t *integ
         return false;
     if (number != trunc(number))
         return ol_fail(err, "'%s' is not a whole number", text);
-    if (fabs(number) > 0x1p53 || (int64_t)number < min || (int64_t)number > max)
+    if (fabs(number) >= 0x1p53 || (int64_t)number < min || (int64_t)number > max)
         return ol_fail(err, "%s is not between %" PRId64 " and %" PRId64, text, min, max);
     *integer = (int64_t)number;
     return true;
