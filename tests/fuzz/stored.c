@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* As `offerlab decode | offerlab encode` does, by way of text. A member that the format
- * lacks is shown by the one and refused by the other, which gives no bytes. */
+/* As `offerlab decode | offerlab encode` does, by way of text. An object with a stray or missing
+ * member is shown by the one and refused by the other, which gives no bytes. */
 static ol_bytes encode_again(ol_arena *arena, const ol_format *format, const cJSON *json)
 {
     ol_codec codec = {.arena = arena};
@@ -18,8 +18,8 @@ static ol_bytes encode_again(ol_arena *arena, const ol_format *format, const cJS
     require(parsed, "%s does not parse: %s", text, codec.error.message);
     if (format->encode(&codec, parsed, &bytes))
         return bytes;
-    require(strstr(codec.error.message, "unknown"), "%s does not encode: %s", text,
-            codec.error.message);
+    require(strstr(codec.error.message, "unknown") || strstr(codec.error.message, "is missing"),
+            "%s does not encode: %s", text, codec.error.message);
     return (ol_bytes){0};
 }
 

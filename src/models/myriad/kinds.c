@@ -109,8 +109,12 @@ ol_myriad_kind *ol_myriad_kind_for(ol_myriad *myriad, const char *prefix, const 
     ol_arena *arena = myriad->arena;
     kind = OL_NEW(arena, ol_myriad_kind);
     if (!cJSON_IsNull(constraint)) {
-        kind->like = ol_like_new(arena, text_of(member(constraint, "attribute")),
-                                 text_of(member(constraint, "regex")), err);
+        const char *attribute = cJSON_GetStringValue(member(constraint, "attribute"));
+        const char *regex = cJSON_GetStringValue(member(constraint, "regex"));
+        if (attribute && regex)
+            kind->like = ol_like_new(arena, attribute, regex, err);
+        else
+            ol_error_set(err, "its constraint has no %s", regex ? "attribute" : "regex");
         if (!kind->like)
             return NULL;
     }

@@ -92,7 +92,7 @@ typedef struct {
 cJSON *ol_myriad_node_manager_profile(const ol_myriad_conf *conf, cJSON *capacity);
 cJSON *ol_myriad_configured_profile(const ol_myriad_conf *conf, const char *name);
 
-/* Borrows its arguments. NULL if the constraint's regex is bad. */
+/* Borrows its arguments. NULL if the constraint is bad. */
 ol_myriad_kind *ol_myriad_kind_for(ol_myriad *myriad, const char *prefix, const cJSON *profile,
                                    const cJSON *constraint, ol_error *err);
 
