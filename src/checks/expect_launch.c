@@ -1,78 +1,64 @@
 /* Whether an accept has exactly the offers and tasks that `launched` lists, in any order. */
 #include "checks/expect_trial.h"
 
+#include "checks/expect_pairing.h"
 #include "support/text.h"
 
 #include <string.h>
 
-#define NONE SIZE_MAX
-
-/* Pairs patterns with items. Taking the first item that fits is not enough: [{cpus: 1}, {name: a}]
- * must leave task a to the second pattern. So a pattern that finds nothing free searches, breadth
- * first, for a chain of others that can each move to another item. */
-typedef struct pairing {
-    bool (*fits)(const struct pairing *p, size_t pattern, size_t item);
-    const void *patterns;
-    const ol_fact *accept;
-    size_t n;                     /* Of each. */
-    size_t *item_of, *pattern_of; /* NONE while unpaired. */
-    size_t *wanted_by, *queue;    /* Room for one search. */
-} pairing;
-
-static bool pair_by_moving_others(pairing *p, size_t pattern)
+static void add_text_key(ol_keys *keys, const char *text)
 {
-    size_t *wanted_by = p->wanted_by, *queue = p->queue;
-    for (size_t item = 0; item < p->n; item++)
-        wanted_by[item] = NONE;
-    queue[0] = pattern;
-    for (size_t head = 0, tail = 1; head < tail; head++) {
-        for (size_t item = 0; item < p->n; item++) {
-            if (wanted_by[item] != NONE || !p->fits(p, queue[head], item))
-                continue;
-            wanted_by[item] = queue[head];
-            if (p->pattern_of[item] != NONE) {
-                queue[tail++] = p->pattern_of[item];
-                continue;
-            }
-            for (size_t given_up; item != NONE; item = given_up) {
-                given_up = p->item_of[wanted_by[item]];
-                p->item_of[wanted_by[item]] = item;
-                p->pattern_of[item] = wanted_by[item];
-            }
-            return true;
-        }
-    }
-    return false;
+    if (text && *text)
+        keys->items[keys->n++] = g_str_hash(text);
 }
 
-/* Returns the first pattern that is left without an item, or NONE. Lists written in the order of
- * the call, as long ones are, cost one try each. */
-static size_t pair_up(ol_arena *arena, pairing *p)
+static void add_pattern_key(ol_keys *keys, ol_pattern pattern)
 {
-    p->item_of = OL_NEW_ARRAY(arena, size_t, p->n);
-    p->pattern_of = OL_NEW_ARRAY(arena, size_t, p->n);
-    p->wanted_by = OL_NEW_ARRAY(arena, size_t, p->n);
-    p->queue = OL_NEW_ARRAY(arena, size_t, p->n + 1);
-    for (size_t i = 0; i < p->n; i++)
-        p->item_of[i] = p->pattern_of[i] = p->fits(p, i, i) ? i : NONE;
-    size_t first_left = NONE, n_left = 0;
-    for (size_t i = 0; i < p->n && n_left < OL_MOST_LISTED; i++) {
-        if (p->item_of[i] == NONE && !pair_by_moving_others(p, i) && n_left++ == 0)
-            first_left = i;
-    }
-    return first_left;
+    if (!pattern.wild)
+        add_text_key(keys, pattern.text);
 }
 
-static bool offer_fits(const pairing *p, size_t pattern, size_t item)
+/* A count of ports goes by the field OL_N_AMOUNTS. */
+static void add_number_key(ol_keys *keys, size_t field, double number)
 {
-    return ol_pattern_fits(((const ol_pattern *)p->patterns)[pattern], p->accept->offers[item].id);
+    if (number >= 0 && number < 1e12)
+        keys->items[keys->n++] =
+            (guint)((size_t)llround(number * 1000) * (OL_N_AMOUNTS + 1) + field);
+}
+
+static bool offer_fits(const void *pattern, const void *offer)
+{
+    return ol_pattern_fits(*(const ol_pattern *)pattern, ((const ol_offer_fact *)offer)->id);
+}
+
+static void offer_pattern_keys(const void *pattern, ol_keys *keys)
+{
+    add_pattern_key(keys, *(const ol_pattern *)pattern);
+}
+
+static void offer_keys(const void *offer, ol_keys *keys)
+{
+    add_text_key(keys, ((const ol_offer_fact *)offer)->id);
+}
+
+static bool can_pair(ol_pairing pairing)
+{
+    g_autoptr(ol_arena) scratch = ol_arena_new();
+    const size_t *pattern_of;
+    return ol_pair_up(scratch, &pairing, &pattern_of) == OL_UNPAIRED;
 }
 
 bool ol_accept_names_exactly(const ol_fact *accept, const ol_pattern *offers, size_t n_offers)
 {
-    g_autoptr(ol_arena) scratch = ol_arena_new();
-    pairing p = {offer_fits, offers, accept, .n = n_offers};
-    return n_offers == accept->n_offers && pair_up(scratch, &p) == NONE;
+    return n_offers == accept->n_offers &&
+           can_pair((ol_pairing){n_offers, offers, accept->offers, offer_fits, offer_pattern_keys,
+                                 offer_keys, sizeof *offers, sizeof *accept->offers});
+}
+
+/* NaN unless it has exactly one. */
+static double only_port(const ol_task_fact *task)
+{
+    return task->n_ports == 1 ? g_ascii_strtod(task->ports + strlen("["), NULL) : NAN;
 }
 
 /* Counts the fields in which a task differs from a pattern. If `wanted` is not NULL, both texts
@@ -119,9 +105,7 @@ static void compare_task(differences *d, const ol_task_pattern *wanted, const ol
         compare_number(d, ol_amount_names[i], wanted->amounts[i], task->amounts[i]);
 
     /* Nobody who writes `ports: 31000` means a count. */
-    bool is_that_port = wanted->n_ports.allowed == OL_EQUAL && task->n_ports == 1 &&
-                        g_ascii_strtod(task->ports + 1, NULL) == wanted->n_ports.value;
-    if (!is_that_port)
+    if (wanted->n_ports.allowed != OL_EQUAL || wanted->n_ports.value != only_port(task))
         compare_number(d, "a port count of", wanted->n_ports, task->n_ports);
     if (wanted->ports && strcmp(wanted->ports, task->ports) != 0 && differ(d, "ports")) {
         g_string_append(d->wanted, wanted->ports);
@@ -131,29 +115,55 @@ static void compare_task(differences *d, const ol_task_pattern *wanted, const ol
     compare_text(d, "command", wanted->command, task->command);
 }
 
-static size_t count_differences(const pairing *p, size_t pattern, size_t item)
+static size_t count_differences(const ol_task_pattern *wanted, const ol_task_fact *task)
 {
     differences d = {0};
-    compare_task(&d, &((const ol_task_pattern *)p->patterns)[pattern], &p->accept->tasks[item]);
+    compare_task(&d, wanted, task);
     return d.n;
 }
 
-static bool task_fits(const pairing *p, size_t pattern, size_t item)
+static bool task_fits(const void *pattern, const void *task)
 {
-    return count_differences(p, pattern, item) == 0;
+    return count_differences(pattern, task) == 0;
 }
 
-static pairing task_pairing(const ol_fact *accept, const ol_expectation *e)
+static void task_pattern_keys(const void *pattern, ol_keys *keys)
 {
-    return (pairing){task_fits, e->tasks, accept, .n = accept->n_tasks};
+    const ol_task_pattern *wanted = pattern;
+    const ol_pattern texts[] = {wanted->id_or_name, wanted->id, wanted->name, wanted->executor,
+                                wanted->command};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        add_pattern_key(keys, texts[i]);
+    add_text_key(keys, wanted->ports);
+    for (size_t i = 0; i <= OL_N_AMOUNTS; i++) {
+        ol_comparison number = i < OL_N_AMOUNTS ? wanted->amounts[i] : wanted->n_ports;
+        if (number.allowed == OL_EQUAL)
+            add_number_key(keys, i, number.value);
+    }
+}
+
+static void task_keys(const void *item, ol_keys *keys)
+{
+    const ol_task_fact *task = item;
+    const char *const texts[] = {task->id, task->name, task->executor, task->command, task->ports};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        add_text_key(keys, texts[i]);
+    for (size_t i = 0; i < OL_N_AMOUNTS; i++)
+        add_number_key(keys, i, task->amounts[i]);
+    add_number_key(keys, OL_N_AMOUNTS, task->n_ports);
+    add_number_key(keys, OL_N_AMOUNTS, only_port(task));
+}
+
+static ol_pairing task_pairing(const ol_fact *accept, const ol_expectation *e)
+{
+    return (ol_pairing){accept->n_tasks,   e->tasks,  accept->tasks,    task_fits,
+                        task_pattern_keys, task_keys, sizeof *e->tasks, sizeof *accept->tasks};
 }
 
 bool ol_accept_has_tasks(const ol_fact *accept, const ol_expectation *expectation)
 {
-    g_autoptr(ol_arena) scratch = ol_arena_new();
-    pairing p = task_pairing(accept, expectation);
     return ol_comparison_holds(expectation->n_tasks, (double)accept->n_tasks) &&
-           (!expectation->tasks || pair_up(scratch, &p) == NONE);
+           (!expectation->tasks || can_pair(task_pairing(accept, expectation)));
 }
 
 bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const ol_fact *accept,
@@ -165,10 +175,14 @@ bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const 
                              ol_plural((guint64)expectation->n_tasks.value), where, accept->n_tasks,
                              accept->n_tasks == 1 ? "was" : "were");
 
-    pairing p = task_pairing(accept, expectation);
-    size_t pattern = pair_up(trial->arena, &p), nearest = 0, fewest = SIZE_MAX;
-    for (size_t item = 0; item < p.n; item++) {
-        size_t n = p.pattern_of[item] == NONE ? count_differences(&p, pattern, item) : SIZE_MAX;
+    ol_pairing pairing = task_pairing(accept, expectation);
+    const size_t *pattern_of;
+    const ol_task_pattern *unmet =
+        &expectation->tasks[ol_pair_up(trial->arena, &pairing, &pattern_of)];
+    size_t nearest = 0, fewest = SIZE_MAX;
+    for (size_t item = 0; item < accept->n_tasks; item++) {
+        size_t n = pattern_of[item] == OL_UNPAIRED ? count_differences(unmet, &accept->tasks[item])
+                                                   : SIZE_MAX;
         if (n < fewest) {
             fewest = n;
             nearest = item;
@@ -176,8 +190,7 @@ bool ol_explain_tasks(ol_trial *trial, const ol_expectation *expectation, const 
     }
     g_autoptr(GString) wanted = g_string_new(NULL);
     g_autoptr(GString) found = g_string_new(NULL);
-    compare_task(&(differences){0, wanted, found}, &expectation->tasks[pattern],
-                 &accept->tasks[nearest]);
+    compare_task(&(differences){0, wanted, found}, unmet, &accept->tasks[nearest]);
     return ol_trial_fail(trial, "expected a task with %s on %s, but task %s has %s", wanted->str,
                          where, accept->tasks[nearest].id, found->str);
 }

@@ -80,6 +80,8 @@ TEST(launched_lists_all_tasks_in_any_order)
                          "0}]}, {tasks: '> 1'}]}");
     /* The first pattern fits both tasks, and must leave web-1 to the second. */
     assert_holds(launch, "{launched: {tasks: [{cpus: '>= 1'}, {name: 'web*'}]}}");
+    assert_holds(launch, "{launched: [{tasks: [{ports: 0}, {ports: 31000}]},"
+                         " {tasks: [{mem: 1GB, ports: []}, {ports: [31000], executor: ~}]}]}");
     assert_fails(launch, "{launched: {tasks: [{cpus: 1}]}}",
                  "expected 1 task on an offer, but 2 were");
     assert_fails(launch, "{launched: {offer: o2, tasks: [{cpus: 1}, {cpus: 1}]}}",
