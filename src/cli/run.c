@@ -2,7 +2,6 @@
 #include "report/suite.h"
 
 #include <signal.h>
-#include <string.h>
 
 /* The flags as typed. */
 typedef struct {
@@ -31,7 +30,8 @@ static bool parse(run_flags *flags, int *argc, char ***argv)
         {"strict", 0, 0, none, &flags->strict, "Fail on advice too", NULL},
         {"filter", 0, 0, text, &flags->filter, "Run only scenarios with TEXT in their path or name",
          "TEXT"},
-        {"jobs", 0, 0, text, &flags->jobs, "Run N files at once (default: one a processor)", "N"},
+        {"jobs", 0, 0, text, &flags->jobs, "Run N scenarios at once (default: one a processor)",
+         "N"},
         {"budget", 0, 0, text, &flags->budget, "Allow each scenario N calls and events", "N"},
         {"format", 0, 0, text, &flags->format, "How to report (default: text)", "text|json|github"},
         {"junit", 0, 0, text, &flags->junit, "Write JUnit XML to FILE", "FILE"},
@@ -68,11 +68,7 @@ static bool read_format(const char *text, ol_report_format *format, ol_error *er
 
 static bool is_same(const char *a, const char *b)
 {
-    if (!a || !b)
-        return false;
-    g_autofree char *one = g_canonicalize_filename(a, NULL),
-                    *other = g_canonicalize_filename(b, NULL);
-    return strcmp(one, other) == 0;
+    return a && b && ol_paths_coincide(a, b);
 }
 
 static bool check_combination(const run_flags *flags, ol_error *err)
@@ -109,8 +105,7 @@ static bool read_options(const run_flags *flags, ol_suite_options *options, ol_e
     return true;
 }
 
-/* Past `ulimit -f` a write then fails like any other. Unlike SIG_IGN, children do not inherit it.
- */
+/* Makes a write past `ulimit -f` fail like any other. Children would inherit SIG_IGN. */
 static void carry_on(G_GNUC_UNUSED int signal_number)
 {
 }

@@ -1,5 +1,7 @@
 #include "golden/discover.h"
 
+#include "engine/explore.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
@@ -62,6 +64,19 @@ bool ol_is_scenario_file(const char *path)
     if (!is_json(path))
         return ol_scenario_extension(path) != NULL;
     return !g_str_has_suffix(path, "schema.json") && has_scenario_key(path);
+}
+
+bool ol_is_stream(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
+           g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/self/fd/");
+}
+
+bool ol_paths_coincide(const char *a, const char *b)
+{
+    g_autofree char *one = g_canonicalize_filename(a, NULL);
+    g_autofree char *other = g_canonicalize_filename(b, NULL);
+    return strcmp(one, other) == 0 || ol_is_same_file(a, b);
 }
 
 static void add(search *s, const char *path)

@@ -23,4 +23,10 @@ const char *ol_scenario_extension(const char *name);
 /* Whether a search of its folder would take this file, which exists, for a scenario. */
 bool ol_is_scenario_file(const char *path);
 
+/* Whether it is standard input or a pipe, which has no folder to keep goldens beside. */
+bool ol_is_stream(const char *path);
+
+/* Whether two paths name one file or folder, which need not exist yet. */
+bool ol_paths_coincide(const char *a, const char *b);
+
 #endif

@@ -2,7 +2,6 @@
  * can cost quadratic time. From each difference it looks a bounded way ahead for common ground. */
 #include "golden/line_diff.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum { CONTEXT = 2, REACH = 400, ANCHOR = 2 };
@@ -115,7 +114,7 @@ static void write_lead(writer *w, line at)
     write_lines(w, ' ', start, at, CONTEXT);
 }
 
-gboolean ol_line_diff(GString *out, const char *before, const char *after, size_t most)
+bool ol_line_diff(GString *out, const char *before, const char *after, size_t most)
 {
     writer w = {
         .out = out, .room = most, .whole = true, .shown = before, .counted = before, .number = 1};
@@ -127,7 +126,7 @@ gboolean ol_line_diff(GString *out, const char *before, const char *after, size_
             continue;
         }
         if (w.room < 2 * CONTEXT + 2)
-            return FALSE;
+            return false;
         line removed = a, added = b;
         find_common_ground(&a, &b);
         write_lead(&w, removed);

@@ -3,9 +3,10 @@
 #define OL_GOLDEN_LINE_DIFF_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Appends hunks in the manner of `diff -u`, each headed by its line and the "# " heading above
- * it. Stops after about `most` lines, and then returns FALSE. */
-gboolean ol_line_diff(GString *out, const char *before, const char *after, size_t most);
+ * it. Stops after about `most` lines, and then returns false. */
+bool ol_line_diff(GString *out, const char *before, const char *after, size_t most);
 
 #endif

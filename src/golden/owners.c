@@ -24,6 +24,25 @@ static GHashTable *new_table(ol_arena *arena)
                           (GDestroyNotify)g_hash_table_unref);
 }
 
+/* a/golden/x and b/golden/x would meet in one folder, and then each root keeps its path. */
+static void place_actuals(ol_arena *arena, ol_owners *owners, size_t n_files)
+{
+    GHashTable *roots = new_table(arena); /* By `relative`. */
+    bool meet = false;
+    for (size_t i = 0; i < n_files && !meet; i++) {
+        const ol_golden_place *place = &owners->files[i].place;
+        const char *root = g_hash_table_lookup(roots, place->relative);
+        meet = root && strcmp(root, place->root) != 0;
+        g_hash_table_insert(roots, (char *)place->relative, (char *)place->root);
+    }
+    for (size_t i = 0; i < n_files; i++) {
+        ol_golden_place *place = &owners->files[i].place;
+        place->actual = ol_arena_adopt(
+            arena, g_build_filename(owners->options->actual, meet ? place->root : NULL, NULL),
+            g_free);
+    }
+}
+
 const ol_owners *ol_owners_new(ol_arena *arena, ol_paths files, const ol_golden_options *options)
 {
     const char *here = ol_arena_adopt(arena, g_get_current_dir(), g_free);
@@ -35,14 +54,21 @@ const ol_owners *ol_owners_new(ol_arena *arena, ol_paths files, const ol_golden_
         file->place = ol_golden_place_of(arena, here, options->root, file->path);
         const char *folder = ol_golden_path(arena, file->place, NULL);
         owner *first = g_hash_table_lookup(owners->by_folder, folder);
-        if (first) {
+        if (!first) {
+            g_hash_table_insert(owners->by_folder, (char *)folder, file);
+        } else if (!ol_paths_coincide(first->path, file->path)) {
             first->rival = file->path;
             file->rival = first->path;
-        } else {
-            g_hash_table_insert(owners->by_folder, (char *)folder, file);
         }
     }
+    if (options->actual)
+        place_actuals(arena, owners, files.n);
     return owners;
+}
+
+const char *ol_owners_path(const ol_owners *owners, size_t file)
+{
+    return owners->files[file].path;
 }
 
 ol_golden_place ol_owners_place(const ol_owners *owners, size_t file)

@@ -6,18 +6,27 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_SLUG_BYTES = 100 };
 
-/* Links are left as the user wrote them, unless a ".." after one could mislead. */
-static char *absolute_path(ol_arena *arena, const char *here, const char *path)
+#define SCENARIOS "/scenarios/"
+
+/* `path` with the links to its folder resolved, or NULL. The caller frees it. */
+static char *in_real_folder(const char *path)
 {
-    g_autofree char *folder = strstr(path, "../") ? g_path_get_dirname(path) : NULL;
-    g_autofree char *real_folder = folder ? realpath(folder, NULL) : NULL;
-    char *absolute = real_folder ? g_build_filename(real_folder, strrchr(path, '/'), NULL)
-                                 : g_canonicalize_filename(path, here);
-    return ol_arena_adopt(arena, absolute, g_free);
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    return real_folder ? g_build_filename(real_folder, name, NULL) : NULL;
+}
+
+/* Links are left as the user wrote them, unless a ".." after one could mislead, or one hides the
+ * folder `scenarios`. */
+static char *absolute_path(const char *here, const char *path)
+{
+    g_autofree char *written = g_canonicalize_filename(path, here);
+    bool climbs = strstr(path, "../") != NULL;
+    g_autofree char *real = climbs || !strstr(written, SCENARIOS) ? in_real_folder(path) : NULL;
+    return g_strdup(real && (climbs || strstr(real, SCENARIOS)) ? real : written);
 }
 
 static const char *seen_from(const char *here, const char *path)
@@ -29,17 +38,17 @@ static const char *seen_from(const char *here, const char *path)
 ol_golden_place ol_golden_place_of(ol_arena *arena, const char *here, const char *root,
                                    const char *path)
 {
-    char *stem = absolute_path(arena, here, path);
+    char *stem = ol_arena_adopt(arena, absolute_path(here, path), g_free);
     char *name = strrchr(stem, '/') + 1, *dot = strrchr(name, '.');
     /* What is left of "...yaml" must not lead out of the root. */
     if (dot && dot > name + strspn(name, "."))
         *dot = '\0';
 
-    const char *scenarios = g_strrstr(stem, "/scenarios/");
+    const char *scenarios = g_strrstr(stem, SCENARIOS);
     const char *beside = scenarios ? scenarios : name - 1;
     if (!root)
         root = seen_from(here, ol_arena_printf(arena, "%.*s/golden", (int)(beside - stem), stem));
-    return (ol_golden_place){root, scenarios ? scenarios + strlen("/scenarios/") : name, stem};
+    return (ol_golden_place){root, scenarios ? scenarios + strlen(SCENARIOS) : name, .stem = stem};
 }
 
 /* Letters and digits of any script, in lower case, with a dash for each gap between them. */
@@ -68,7 +77,7 @@ ol_golden_place ol_golden_place_within(ol_arena *arena, ol_golden_place file, co
     g_autoptr(GString) slug = g_string_new(NULL);
     write_slug(slug, name ? name : "");
     return (ol_golden_place){file.root, ol_arena_printf(arena, "%s/%s", file.relative, slug->str),
-                             ol_arena_printf(arena, "%s/%s", file.stem, slug->str)};
+                             ol_arena_printf(arena, "%s/%s", file.stem, slug->str), file.actual};
 }
 
 const char *ol_golden_path(ol_arena *arena, ol_golden_place place, const char *name)
@@ -80,10 +89,8 @@ const char *ol_golden_claimant(ol_arena *arena, ol_golden_place place, const cha
 {
     for (const char *const *extension = ol_scenario_extensions; *extension; extension++) {
         const char *other = ol_arena_printf(arena, "%s%s", place.stem, *extension);
-        struct stat theirs, ours;
-        if (stat(other, &theirs) != 0 || !ol_is_scenario_file(other))
-            continue;
-        if (stat(path, &ours) != 0 || ours.st_ino != theirs.st_ino || ours.st_dev != theirs.st_dev)
+        if (g_file_test(other, G_FILE_TEST_EXISTS) && ol_is_scenario_file(other) &&
+            !ol_paths_coincide(other, path))
             return other;
     }
     return NULL;

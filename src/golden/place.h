@@ -7,7 +7,8 @@
 typedef struct {
     const char *root;     /* The folder `golden`, or what stands for it; fit to show to the user. */
     const char *relative; /* "x/y", within it. */
-    const char *stem; /* "scenarios/x/y": the file without its extension, as an absolute path. */
+    const char *stem;   /* "scenarios/x/y": the file without its extension, as an absolute path. */
+    const char *actual; /* The root under which to save what differed, or NULL. */
 } ol_golden_place;
 
 /* The place of the scenario file at `path`. `here` is the working directory, and `root`, unless

@@ -12,8 +12,7 @@ void ol_stamps_free(ol_stamps *stamps);
 /* Appends `text` with each one numbered by its first appearance: <uuid-1>, <time-1>. */
 void ol_stamps_number(ol_stamps *stamps, GString *out, const char *text);
 
-/* Appends `text` with each one blanked, and adds the blanked values to `found`, which frees them.
- */
+/* Appends `text` with each one blanked, and adds those values to `found`, which frees them. */
 void ol_stamps_blank(const ol_stamps *stamps, GString *out, const char *text, GPtrArray *found);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ol_stamps, ol_stamps_free)

@@ -77,13 +77,11 @@ static bool carry_out(plan *p, ol_shelf *shelf)
 static bool save_actual(plan *p)
 {
     ol_golden_store *store = p->store;
-    if (!store->options->actual || p->edits->len == 0)
+    if (!p->place.actual || p->edits->len == 0)
         return true;
     ol_golden_place place = p->place;
-    place.root = store->options->actual;
-    g_autofree char *theirs = g_canonicalize_filename(place.root, NULL);
-    g_autofree char *ours = g_canonicalize_filename(p->place.root, NULL);
-    if (strcmp(theirs, ours) == 0)
+    place.root = place.actual;
+    if (ol_paths_coincide(place.root, p->place.root))
         return ol_fail(&store->error,
                        "--actual names the golden folder itself; only --update writes there");
     return carry_out(p, ol_shelf_open(store->arena, place, &store->error));
@@ -133,7 +131,7 @@ static bool compare_all(plan *p, const ol_scenario *scenario, const ol_result *r
 bool ol_golden_check(ol_golden_store *store, ol_golden_place place, const ol_scenario *scenario,
                      const ol_result *result, const GString *transcript)
 {
-    if (result->verdict == OL_INVALID || (result->verdict == OL_FAILED && !store->options->actual))
+    if (result->verdict == OL_INVALID || (result->verdict == OL_FAILED && !place.actual))
         return true;
     g_autoptr(GHashTable) made = g_hash_table_new(g_str_hash, g_str_equal);
     plan p;

@@ -65,7 +65,7 @@ void ol_html_write_outcome(GString *out, const ol_outcome *outcome, const char *
     }
     write_block(out, "scenario", g_string_append(json, "]}"));
     if (outcome->timeline) {
-        ol_timeline_write(json, outcome->timeline);
+        ol_timeline_write(json, outcome->timeline, outcome->agents);
         write_block(out, "timeline", json);
     }
 }
@@ -84,6 +84,7 @@ bool ol_html_write_run(const char *path, const ol_scenario *scenario, const ol_r
                                         .name = scenario->name,
                                         .result = *result,
                                         .timeline = timeline,
+                                        .agents = scenario->agents,
                                         .source = &(ol_source){.arena = arena}},
                           note);
     ol_html_write_foot(page);

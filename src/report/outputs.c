@@ -4,7 +4,6 @@
 #include "support/text.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 void ol_draft_init(ol_draft *draft)
 {
@@ -83,17 +82,12 @@ ol_verdict ol_outputs_complain(const ol_suite_options *options, const char *form
 static bool is_scenario(const char *path, ol_paths files)
 {
     const char *extension = ol_scenario_extension(path);
-    struct stat report, file;
-    if (stat(path, &report) != 0 || !S_ISREG(report.st_mode))
+    if (!extension || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
-    if (extension && strcmp(extension, ".json") != 0)
-        return true;
-    for (size_t i = 0; extension && i < files.n; i++) {
-        if (stat(files.items[i], &file) == 0 && file.st_ino == report.st_ino &&
-            file.st_dev == report.st_dev)
-            return true;
-    }
-    return false;
+    bool found = strcmp(extension, ".json") != 0;
+    for (size_t i = 0; !found && i < files.n; i++)
+        found = ol_paths_coincide(path, files.items[i]);
+    return found;
 }
 
 static bool open_file(ol_sink *sink, const char *path, ol_paths files, ol_error *err)

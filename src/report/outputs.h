@@ -17,7 +17,7 @@ typedef struct {
     ol_tally tally;
 } ol_outputs;
 
-/* What one file has to say, kept until it is that file's turn. */
+/* What one scenario has to say, kept until it is its turn. */
 typedef struct {
     GString *out, *errors, *trace, *junit, *html;
     ol_tally tally;

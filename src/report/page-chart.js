@@ -32,7 +32,8 @@ class Chart {
     });
     this.height = top;
     this.peaks = RESOURCES.map((_, i) =>
-      model.used[i].reduce((peak, used, at) => Math.max(peak, used + model.offered[i][at]), 0));
+      model.used[i].reduce((peak, used, at) =>
+        Math.max(peak, used + model.offered[i][at], model.capacity[i][at]), 0));
     $("agents").scrollTop = 0;
     this.fit();
   }
@@ -289,11 +290,13 @@ class Chart {
     for (let x = GUTTER; x <= this.width - MARGIN; x++) moments.push(this.momentAt(x));
     resources.forEach((resource, row) => {
       const used = this.model.used[resource], offered = this.model.offered[resource];
+      const capacity = this.model.capacity[resource];
+      const [now, most] = [used, capacity].map((amounts) => amounts[this.moment].toLocaleString("en"));
       const top = row * USE_HEIGHT, floor = top + USE_HEIGHT - 4, scale = (USE_HEIGHT - 10) / this.peaks[resource];
       pen.fillStyle = this.ink("rule");
       pen.fillRect(0, top, this.width, 1);
       this.#write(pen, "ink", RESOURCES[resource], 10, top + 15, GUTTER - 16);
-      this.#write(pen, "faint", `${used[this.moment].toLocaleString("en")} in use`, 10, top + 31, GUTTER - 16);
+      this.#write(pen, "faint", most === "0" ? `${now} in use` : `${now} of ${most}`, 10, top + 31, GUTTER - 16);
       for (let i = 0; i + 1 < moments.length; i++) {
         // A column shows its busiest moment, so that nothing brief is lost.
         let tasks = 0, all = 0;
@@ -303,6 +306,7 @@ class Chart {
         }
         this.#fill(pen, "offer", GUTTER + i, floor - all, 1, all - tasks, 0.45);
         this.#fill(pen, "running", GUTTER + i, floor - tasks, 1, tasks, 0.75);
+        if (capacity[moments[i]]) this.#fill(pen, "faint", GUTTER + i, floor - capacity[moments[i]] * scale - 1, 1, 1);
       }
     });
     this.#drawLines(pen, 0, resources.length * USE_HEIGHT);

@@ -58,21 +58,23 @@ function describe(record) {
 
 class Model {
   entries = [];     // {record, type, text}
-  agents = [];      // {id, bars, marks, outages, lanes, offerLanes}
+  agents = [];      // {id, bars, marks, outages, lanes, offerLanes, size, isUp}
   steps = [];       // {from, to, text, line, isFault, hasAgent}
   problems = [];    // moments
   nTasks = 0;
   used = RESOURCES.map(() => []);     // for each resource, the amount at each moment
   offered = RESOURCES.map(() => []);
+  capacity = RESOURCES.map(() => []); // of the agents that are up; 0 in a scripted scenario
 
   #agentsByName = new Map();
   #offers = new Map();
   #tasks = new Map();
-  #sums = {used: RESOURCES.map(() => 0), offered: RESOURCES.map(() => 0)};
+  #sums = {used: RESOURCES.map(() => 0), offered: RESOURCES.map(() => 0), capacity: RESOURCES.map(() => 0)};
 
-  constructor(records) {
+  constructor({agents, records}) {
     const frameworks = new Set(records.map((record) => record.framework).filter(Boolean));
     this.#nameAgents(records);
+    agents.forEach((agent) => this.#join(agent));
     for (const record of records) {
       if (record.kind === "task") this.#moveTask(record);
       else this.#add(record, frameworks.size > 1);
@@ -108,6 +110,19 @@ class Model {
     return this.#agentsByName.get(id);
   }
 
+  #join({id, hostname, size}) {
+    const agent = this.#agent(id || hostname);
+    if (hostname && !this.#agentsByName.has(hostname)) this.#agentsByName.set(hostname, agent);
+    this.#setUp(agent, false);
+    agent.size = size;
+    this.#setUp(agent, true);
+  }
+
+  #setUp(agent, isUp) {
+    if (agent.size) this.#count("capacity", agent.size, Number(isUp) - Number(agent.isUp));
+    agent.isUp = isUp;
+  }
+
   #add(record, namesFrameworks) {
     const moment = this.entries.length, [type, text] = describe(record);
     const owner = namesFrameworks && record.framework ? `${record.framework} ` : "";
@@ -120,10 +135,9 @@ class Model {
 
   #sample() {
     const moment = Math.max(this.entries.length - 1, 0);
-    RESOURCES.forEach((_, i) => {
-      this.used[i][moment] = this.#sums.used[i];
-      this.offered[i][moment] = this.#sums.offered[i];
-    });
+    for (const which in this.#sums) {
+      this.#sums[which].forEach((sum, i) => { this[which][i][moment] = sum; });
+    }
   }
 
   #count(which, amounts, sign) {
@@ -131,14 +145,20 @@ class Model {
     amounts.forEach((amount, i) => { sums[i] = Math.round((sums[i] + sign * amount) * 1000) / 1000; });
   }
 
-  #beginStep({name, agent: agentName, line}, from, text) {
+  #beginStep({name, agent: agentName, agents, down, line}, from, text) {
     const isFault = FAULTS.has(name);
     this.steps.push({from, text, line, isFault, hasAgent: agentName !== undefined});
+    agents?.forEach((agent) => this.#join(agent));
     if (!isFault || agentName === undefined) return;
     const agent = this.#agent(agentName), outage = agent.outages.at(-1);
     agent.marks.push({from, text});
-    if (name === "restore_agent" && outage) outage.to = from;
-    if (name === "lose_agent" || name === "partition_agent") agent.outages.push({from, to: Infinity});
+    if (name === "restore_agent") {
+      if (outage) outage.to = Math.min(outage.to, from);
+      this.#setUp(agent, true);
+    } else if (down || name === "lose_agent" || name === "partition_agent") {
+      if (outage?.to !== Infinity) agent.outages.push({from, to: Infinity});
+      this.#setUp(agent, false);
+    }
   }
 
   #followOffers({event, call, kind, framework}, moment) {

@@ -83,7 +83,7 @@ function show(scenario) {
   scenario.button.setAttribute("aria-current", "true");
   scenario.button.scrollIntoView({block: "nearest"});
   const timeline = scenario.timeline && parseExactly(scenario.timeline.textContent);
-  model = timeline?.records.length ? new Model(timeline.records) : undefined;
+  model = timeline?.records.length ? new Model(timeline) : undefined;
 
   Object.assign($("verdict"), {className: scenario.verdict, textContent: scenario.verdict});
   $("title").textContent = scenario.name ?? scenario.file;

@@ -9,7 +9,8 @@ enum { MAX_BEFORE = 60, MAX_AFTER = 100 }; /* Characters around the column. */
 
 static void load(ol_source *source, const char *path)
 {
-    *source = (ol_source){source->arena, ol_arena_strdup(source->arena, path), NULL, 0};
+    source->path = ol_arena_strdup(source->arena, path);
+    source->n_lines = 0;
     ol_error err;
     const char *text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
                            ? ol_file_read_text(source->arena, path, OL_MAX_SCENARIO_BYTES, "", &err)
@@ -58,6 +59,7 @@ void ol_source_quote(ol_source *source, GString *out, ol_position at, const char
 {
     if (!at.file || at.line == 0)
         return;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&source->lock);
     if (g_strcmp0(source->path, at.file) != 0)
         load(source, at.file);
     if (at.line > source->n_lines)

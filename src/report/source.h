@@ -4,10 +4,11 @@
 
 #include "support/file.h"
 
-/* The last file that was quoted. Start with only `arena` set: nothing is read until it is needed.
- */
+/* The last file that was quoted, which threads may share. Start with only `arena` set: nothing is
+ * read until it is needed. */
 typedef struct {
     ol_arena *arena;
+    GMutex lock;
     const char *path;
     const char **lines;
     size_t n_lines;

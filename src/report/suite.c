@@ -1,6 +1,6 @@
-/* Files run side by side, but report in order: each writes to a draft, which goes to the outputs
- * once all the files before it have. Memory stays bounded, because workers run only so far ahead
- * of the first unfinished file, and one whose draft has grown large waits for its turn. */
+/* Scenarios run side by side, but report in order: each writes to a draft, which goes to the
+ * outputs once all those before it have. Memory stays bounded, because workers run only so far
+ * ahead of the first unfinished job, and one whose draft has grown large waits for its turn. */
 #include "report/suite.h"
 
 #include "report/file_run.h"
@@ -16,51 +16,49 @@ typedef struct {
     ol_paths files;
     const ol_owners *owners;
     ol_outputs outputs;
-    void (*perform)(const ol_file_run *run);
+    bool only_reads;
 
     pthread_mutex_t lock;
-    pthread_cond_t turned; /* Unlike a GCond, it costs no system call while nobody waits. */
-    size_t next;           /* The first file that has not been started. */
-    size_t turn;           /* The first that has not finished reporting. */
-    struct job *finished[MAX_AHEAD];
+    pthread_cond_t changed; /* Unlike a GCond, it costs no system call while nobody waits. */
+    GQueue jobs;            /* Those not yet reported, in order. It is the first one's turn. */
+    size_t next_file;
+    GThread *helpers[MAX_AHEAD];
+    size_t n_helpers, max_helpers;
 } suite;
 
-typedef struct job {
+/* One scenario. The job of a file's first also reads the file, and each queues the next. */
+typedef struct {
+    GList link;
     suite *suite;
-    size_t index;
+    enum { WAITING, RUNNING, DONE } state;
+    size_t file_index, index;
+    ol_file_run *file;
     ol_draft draft;
     GString *trace_key; /* Says whose a line of the trace is, when there are several. */
 } job;
 
-/* The lock is held. */
-static void hand_over(job *j, bool must)
-{
-    suite *s = j->suite;
-    while (must && s->turn != j->index)
-        pthread_cond_wait(&s->turned, &s->lock);
-    if (s->turn == j->index)
-        ol_outputs_take(&s->outputs, &j->draft);
-}
-
 static void offer_draft(job *j)
 {
-    pthread_mutex_lock(&j->suite->lock);
-    hand_over(j, ol_draft_size(&j->draft) > LARGE_DRAFT_BYTES);
-    pthread_mutex_unlock(&j->suite->lock);
+    suite *s = j->suite;
+    pthread_mutex_lock(&s->lock);
+    while (s->jobs.head != &j->link && ol_draft_size(&j->draft) > LARGE_DRAFT_BYTES)
+        pthread_cond_wait(&s->changed, &s->lock);
+    if (s->jobs.head == &j->link)
+        ol_outputs_take(&s->outputs, &j->draft);
+    pthread_mutex_unlock(&s->lock);
 }
 
 static void begin_scenario(void *context, const char *id, bool is_one_of_several)
 {
     job *j = context;
-    if (!is_one_of_several && j->suite->files.n == 1)
-        return;
-    ol_json_write_string(g_string_assign(j->trace_key, ",\"scenario\":"), id);
+    if (is_one_of_several || j->suite->files.n > 1)
+        ol_json_write_string(g_string_assign(j->trace_key, ",\"scenario\":"), id);
 }
 
 static void read_record(void *context, const ol_record *record)
 {
     job *j = context;
-    ol_progress_note(j->suite->outputs.progress, j->index, record);
+    ol_progress_note(j->suite->outputs.progress, j->file_index, record);
     if (!j->suite->options->trace)
         return;
     GString *trace = j->draft.trace;
@@ -79,84 +77,131 @@ static void report(void *context, const ol_outcome *outcome)
     offer_draft(j);
 }
 
-static job *perform(suite *s, size_t index)
+/* The queue. These are called with the lock held. */
+
+static job *queue_after(suite *s, GList *before, size_t file_index)
 {
     job *j = g_new(job, 1);
-    *j = (job){s, index, .trace_key = g_string_new(NULL)};
+    *j = (job){{.data = j}, s, .file_index = file_index, .trace_key = g_string_new(NULL)};
     ol_draft_init(&j->draft);
-    s->perform(&(ol_file_run){.options = s->options,
-                              .owners = s->owners,
-                              .index = index,
-                              .path = s->files.items[index],
-                              .begin = s->options->trace ? begin_scenario : NULL,
-                              .read = s->options->trace || s->outputs.progress ? read_record : NULL,
-                              .report = report,
-                              .context = j});
+    g_queue_insert_after_link(&s->jobs, before, &j->link);
     return j;
+}
+
+/* The earliest job that can start, or NULL. */
+static job *next_job(suite *s)
+{
+    size_t n_ahead = 0;
+    for (GList *link = s->jobs.head; link && n_ahead < MAX_AHEAD; link = link->next, n_ahead++) {
+        if (((job *)link->data)->state == WAITING)
+            return link->data;
+    }
+    if (n_ahead == MAX_AHEAD || s->next_file == s->files.n)
+        return NULL;
+    return queue_after(s, s->jobs.tail, s->next_file++);
+}
+
+static void *work(void *context);
+
+/* The suite's own thread is a worker too, so a helper that cannot be started is not missed. */
+static void call_for_help(suite *s)
+{
+    if (s->n_helpers < s->max_helpers &&
+        (s->helpers[s->n_helpers] = g_thread_try_new("run", work, s, NULL)))
+        s->n_helpers++;
+    pthread_cond_broadcast(&s->changed);
 }
 
 static void show_turn(suite *s)
 {
-    if (s->turn < s->files.n)
-        ol_progress_reach(s->outputs.progress, s->turn, s->files.items[s->turn]);
+    size_t index = s->jobs.head ? ((job *)s->jobs.head->data)->file_index : s->next_file;
+    if (index < s->files.n)
+        ol_progress_reach(s->outputs.progress, index, s->files.items[index]);
 }
 
-/* The lock is held. */
-static void retire(suite *s, job *done)
+static void retire_finished(suite *s)
 {
-    s->finished[done->index % MAX_AHEAD] = done;
-    for (job *j; (j = g_steal_pointer(&s->finished[s->turn % MAX_AHEAD])); s->turn++) {
+    for (job *j; (j = g_queue_peek_head(&s->jobs)) && j->state == DONE;) {
+        g_queue_pop_head_link(&s->jobs);
         ol_outputs_take(&s->outputs, &j->draft);
         ol_draft_clear(&j->draft);
         g_string_free(j->trace_key, TRUE);
         g_free(j);
-        pthread_cond_broadcast(&s->turned);
+        show_turn(s);
+        pthread_cond_broadcast(&s->changed);
     }
+}
+
+/* Workers */
+
+static void queue_successor(job *j)
+{
+    suite *s = j->suite;
+    pthread_mutex_lock(&s->lock);
+    job *next = queue_after(s, &j->link, j->file_index);
+    next->file = j->file;
+    next->index = j->index + 1;
+    call_for_help(s);
+    pthread_mutex_unlock(&s->lock);
+}
+
+static void perform(job *j)
+{
+    const suite *s = j->suite;
+    const ol_run_listener listener = {s->options->trace ? begin_scenario : NULL,
+                                      s->options->trace || s->outputs.progress ? read_record : NULL,
+                                      report, j};
+    if (!j->file && !(j->file = ol_file_run_new(s->options, s->owners, j->file_index, &listener)))
+        return;
+    size_t length = s->only_reads ? 0 : ol_file_run_length(j->file);
+    bool is_last = j->index + 1 >= length;
+    if (!is_last)
+        queue_successor(j);
+    if (length > 0)
+        ol_file_run_scenario(j->file, j->index, &listener);
+    if (is_last)
+        ol_file_run_free(j->file);
 }
 
 static void *work(void *context)
 {
     suite *s = context;
     pthread_mutex_lock(&s->lock);
-    while (s->next < s->files.n) {
-        if (s->next - s->turn == MAX_AHEAD) {
-            pthread_cond_wait(&s->turned, &s->lock);
+    while (s->jobs.head || s->next_file < s->files.n) {
+        job *j = next_job(s);
+        if (!j) {
+            pthread_cond_wait(&s->changed, &s->lock);
             continue;
         }
-        size_t index = s->next++, turn;
+        j->state = RUNNING;
+        if (s->next_file < s->files.n)
+            call_for_help(s);
         pthread_mutex_unlock(&s->lock);
-        job *done = perform(s, index);
+        perform(j);
         pthread_mutex_lock(&s->lock);
-        turn = s->turn;
-        retire(s, done);
-        if (s->turn != turn)
-            show_turn(s);
+        j->state = DONE;
+        retire_finished(s);
     }
     pthread_mutex_unlock(&s->lock);
     return NULL;
 }
 
-static size_t count_workers(const suite *s)
+static void visit_files(suite *s, bool only_reads)
 {
-    if (s->files.n == 1 || s->options->run.scheduler)
-        return 1;
-    size_t wanted = s->options->jobs ? s->options->jobs : g_get_num_processors();
-    return MIN(MIN(wanted, s->files.n), MAX_AHEAD);
+    s->only_reads = only_reads;
+    s->next_file = 0;
+    show_turn(s);
+    work(s);
+    while (s->n_helpers > 0)
+        g_thread_join(s->helpers[--s->n_helpers]);
 }
 
-/* The calling thread is one of the workers, so one that cannot be started is not missed. */
-static void visit_files(suite *s, void (*perform_file)(const ol_file_run *run))
+static size_t count_workers(const ol_suite_options *options)
 {
-    s->perform = perform_file;
-    s->next = s->turn = 0;
-    show_turn(s);
-    GThread *others[MAX_AHEAD];
-    size_t n_others = 0, n_workers = count_workers(s);
-    while (n_others + 1 < n_workers && (others[n_others] = g_thread_try_new("run", work, s, NULL)))
-        n_others++;
-    work(s);
-    while (n_others > 0)
-        g_thread_join(others[--n_others]);
+    if (options->run.scheduler)
+        return 1;
+    size_t wanted = options->jobs ? options->jobs : g_get_num_processors();
+    return MIN(wanted, MAX_AHEAD);
 }
 
 /* Only --update writes, and only within a scenario's folder, so this cannot be a failure. */
@@ -174,7 +219,8 @@ static void warn_of_orphans(const suite *s, ol_arena *arena, ol_paths operands)
 ol_verdict ol_suite_run(ol_paths operands, const ol_suite_options *options)
 {
     g_autoptr(ol_arena) arena = ol_arena_new();
-    suite s = {options, .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
+    suite s = {options, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
+               .max_helpers = count_workers(options) - 1};
     ol_error err;
     if (!ol_discover_scenarios(arena, operands, &s.files, &err))
         return ol_outputs_complain(options, "%s", err.message);
@@ -184,13 +230,13 @@ ol_verdict ol_suite_run(ol_paths operands, const ol_suite_options *options)
 
     /* Bad input anywhere must be known before the first golden is touched. */
     if (options->goldens.mode == OL_GOLDENS_UPDATE && s.files.n > 1)
-        visit_files(&s, ol_file_run_check);
+        visit_files(&s, true);
     if (ol_tally_total(&s.outputs.tally) > 0) {
         ol_outputs_close(&s.outputs);
         return ol_outputs_complain(options, "nothing was run or updated: mend the input first");
     }
 
-    visit_files(&s, ol_file_run_all);
+    visit_files(&s, false);
     ol_verdict verdict = ol_outputs_close(&s.outputs);
     if (options->filter && ol_tally_total(&s.outputs.tally) == 0)
         return ol_outputs_complain(options, "no scenario found with '%s' in its path or name",

@@ -3,7 +3,7 @@
 #include "report/timeline.h"
 
 #include "driver/world.h"
-#include "scenario/scenario.h"
+#include "mesos/offer.h"
 
 #include <inttypes.h>
 
@@ -42,6 +42,32 @@ static void begin(GString *out, const ol_record *record, const char *kind)
     add_text(out, "kind", kind);
 }
 
+/* In the order of RESOURCES in page-model.js. */
+static void add_amounts(GString *out, const char *key, double cpus, double mem, double disk,
+                        double gpus)
+{
+    g_string_append_printf(out, ",\"%s\":[%s,%s,%s,%s]", key, ol_number_text(cpus).text,
+                           ol_number_text(mem).text, ol_number_text(disk).text,
+                           ol_number_text(gpus).text);
+}
+
+static void add_agents(GString *out, ol_agent_specs agents)
+{
+    g_string_append(out, ",\"agents\":[");
+    for (size_t i = 0; i < agents.n; i++) {
+        const ol_agent_spec *agent = &agents.items[i];
+        ol_json_write_string(g_string_append(out, i ? ",{\"id\":" : "{\"id\":"),
+                             agent->id ? agent->id : "");
+        add_text(out, "hostname", agent->hostname);
+        add_amounts(out, "size", ol_resources_sum(agent->resources, "cpus"),
+                    ol_resources_sum(agent->resources, "mem"),
+                    ol_resources_sum(agent->resources, "disk"),
+                    ol_resources_sum(agent->resources, "gpus"));
+        g_string_append_c(out, '}');
+    }
+    g_string_append_c(out, ']');
+}
+
 static void write_step(GString *out, const ol_record *record)
 {
     enum { MAX_CHARACTERS = 500 };
@@ -49,8 +75,13 @@ static void write_step(GString *out, const ol_record *record)
     begin(out, record, "step");
     add_text(out, "name", record->step_begun.name);
     add_text(out, "text", text);
-    if (record->step_begun.step->agent)
-        add_text(out, "agent", record->step_begun.step->agent);
+    const ol_step *step = record->step_begun.step;
+    if (step->agent)
+        add_text(out, "agent", step->agent);
+    if (step->kind == OL_STEP_ADD_AGENT)
+        add_agents(out, step->agents);
+    if (step->kind == OL_STEP_MAINTENANCE && step->maintenance.down)
+        g_string_append(out, ",\"down\":true");
     g_string_append_printf(out, ",\"line\":%u", record->step_begun.at.line);
 }
 
@@ -65,9 +96,7 @@ static void write_task(GString *out, const ol_record *record)
     add_text(out, "id", task->id);
     add_text(out, "agent", task->agent_id);
     add_text(out, "hostname", task->hostname);
-    g_string_append_printf(out, ",\"use\":[%s,%s,%s,%s]", ol_number_text(task->cpus).text,
-                           ol_number_text(task->mem).text, ol_number_text(task->disk).text,
-                           ol_number_text(task->gpus).text);
+    add_amounts(out, "use", task->cpus, task->mem, task->disk, task->gpus);
 }
 
 static void read_record(void *context, const ol_record *record)
@@ -107,8 +136,10 @@ ol_trace_reader ol_timeline_reader(ol_timeline *timeline)
     return (ol_trace_reader){read_record, timeline};
 }
 
-void ol_timeline_write(GString *out, const ol_timeline *timeline)
+void ol_timeline_write(GString *out, const ol_timeline *timeline, ol_agent_specs agents)
 {
-    g_string_append_printf(out, "{\"cut\":%s,\"records\":[", timeline->is_cut ? "true" : "false");
+    g_string_append_printf(out, "{\"cut\":%s", timeline->is_cut ? "true" : "false");
+    add_agents(out, agents);
+    g_string_append(out, ",\"records\":[");
     g_string_append(g_string_append(out, timeline->records->str), "]}");
 }

@@ -3,6 +3,7 @@
 #define OL_REPORT_TIMELINE_H
 
 #include "driver/trace.h"
+#include "scenario/scenario.h"
 
 typedef struct ol_timeline ol_timeline;
 
@@ -12,8 +13,8 @@ void ol_timeline_free(ol_timeline *timeline);
 /* For the `readers` of one run. */
 ol_trace_reader ol_timeline_reader(ol_timeline *timeline);
 
-/* Appends what was recorded, as one JSON object. */
-void ol_timeline_write(GString *out, const ol_timeline *timeline);
+/* Appends the agents that the run started with and what was recorded, as one JSON object. */
+void ol_timeline_write(GString *out, const ol_timeline *timeline, ol_agent_specs agents);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ol_timeline, ol_timeline_free)
 

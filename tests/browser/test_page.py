@@ -111,6 +111,10 @@ class Page(unittest.TestCase):
         call = json.loads(self.browser.text("#detail"))
         self.assertEqual(call["accept"]["operations"][0]["launch"]["task_infos"][0]["name"], "web-1")
 
+    def test_capacity_falls_when_an_agent_is_lost(self):
+        self.browser.click("#scenarios button")
+        self.assertEqual(self.browser.value("[...new Set(model.capacity[0])]"), [12, 8])
+
     def test_the_keyboard_reaches_everything(self):
         self.browser.press("Tab", "Tab", "Enter")
         self.assertEqual(self.browser.text("#title"), "Replaces the tasks of a lost agent")

@@ -165,12 +165,61 @@ TEST(without_room_for_one_golden_none_changes)
     assert_exit(ol_test_shell(arena, folder, "diff -r before golden"), 0);
 }
 
+static const char *read_transcript(ol_arena *arena, const char *root, int scenario)
+{
+    const char *text =
+        ol_test_read(arena, root, ol_arena_printf(arena, "t/n%d/trace.txt", scenario));
+    assert_non_null(text);
+    return text;
+}
+
+/* Two versions of 40 scenarios are updated in turn, over and over, until the process is killed. */
+TEST(after_a_kill_at_a_random_moment_each_golden_is_the_old_or_the_new)
+{
+    enum { N_SCENARIOS = 40, N_KILLS = 30, MAX_DELAY_MICROSECONDS = 40000 };
+    const char *versions[2][N_SCENARIOS], *paths[2], *folder = ol_test_folder(arena);
+    ol_suite_options options = {.goldens = {OL_GOLDENS_UPDATE, .root = folder}, .jobs = 2};
+    g_autoptr(GString) report = options.capture = g_string_new(NULL);
+    for (int version = 0; version < 2; version++) {
+        g_autoptr(GString) yaml = g_string_new(NULL);
+        for (int i = 0; i < N_SCENARIOS; i++)
+            g_string_append_printf(yaml,
+                                   "---\n{name: n%d, scheduler: {model: spark}, steps: "
+                                   "[offer: {id: o1, agent: s1, mem: 4096, cpus: %d}]}\n",
+                                   i, version + 1);
+        paths[version] = ol_test_write(arena, ol_test_folder(arena), "t.yaml", yaml->str);
+        assert_int_equal(ol_suite_run((ol_paths){&paths[version], 1}, &options), OL_PASSED);
+        for (int i = 0; i < N_SCENARIOS; i++)
+            versions[version][i] = read_transcript(arena, folder, i);
+    }
+
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int turn = 0; turn < N_KILLS; turn++) {
+        pid_t child = fork();
+        assert_true(child >= 0);
+        for (int version = turn; child == 0; version++)
+            ol_suite_run((ol_paths){&paths[version % 2], 1}, &options);
+        g_usleep((gulong)g_rand_int_range(random, 0, MAX_DELAY_MICROSECONDS));
+        kill(child, SIGKILL);
+        int status;
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(status, SIGKILL);
+        for (int i = 0; i < N_SCENARIOS; i++) {
+            const char *now = read_transcript(arena, folder, i);
+            assert_true(strcmp(now, versions[0][i]) == 0 || strcmp(now, versions[1][i]) == 0);
+        }
+    }
+    assert_int_equal(ol_suite_run((ol_paths){paths, 1}, &options), OL_PASSED);
+    assert_string_equal(ol_test_shell(arena, folder, "find . -type f ! -name trace.txt").out, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(after_a_failed_write_each_golden_is_the_old_or_the_new),
         CASE(after_a_kill_each_golden_is_the_old_or_the_new),
         CASE(without_room_for_one_golden_none_changes),
+        CASE(after_a_kill_at_a_random_moment_each_golden_is_the_old_or_the_new),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

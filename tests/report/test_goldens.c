@@ -195,7 +195,9 @@ TEST(actual_cannot_stand_in_for_update)
 {
     project p = project_with(arena, TAKES(2));
     assert_contains(sh(p, 2, "offerlab run --actual ./golden/"), "--actual");
-    sh(p, 0, "test ! -e golden");
+    sh(p, 0, "test ! -e golden && mkdir golden && ln -s golden alias");
+    sh(p, 2, "offerlab run --actual alias");
+    sh(p, 0, "rmdir golden");
 }
 
 #define MYRIAD(state)                                                                              \
@@ -242,6 +244,69 @@ TEST(redact_masks_the_transcript_and_snapshots)
     assert_lacks(get(p, "golden/t/x.json"), "s1");
 }
 
+TEST(a_renamed_scenario_is_swept_though_the_last_keeps_no_goldens)
+{
+    project p = project_with(arena, NAMED("old") NAMED("last") "golden: false\n");
+    sh(p, 0, "offerlab run --update && sed -i s/old$/new/ scenarios/t.yaml");
+    assert_contains(sh(p, 1, "offerlab run"), "golden/t/old/trace.txt: the golden is left over");
+    assert_string_equal(sh(p, 0, "offerlab run --update >/dev/null; ls golden/t"), "new\n");
+}
+
+TEST(nothing_is_swept_from_a_file_with_a_failing_scenario)
+{
+    project p = project_with(arena, NAMED("old") NAMED("last"));
+    sh(p, 0, "offerlab run --update");
+    put(p, "scenarios/t.yaml", NAMED("new") WRONG_EXPECTATION NAMED("last"));
+    sh(p, 1, "offerlab run --update --jobs 2");
+    assert_non_null(get(p, "golden/t/old/trace.txt"));
+}
+
+TEST(long_names_that_differ_only_at_the_end_get_a_folder_each)
+{
+    const char *start = ol_arena_printf(arena, "%0300d", 0);
+    project p =
+        project_with(arena, ol_arena_printf(arena, NAMED("%sa") NAMED("%sb"), start, start));
+    assert_contains(sh(p, 0, "offerlab run --update"), "2 goldens updated");
+}
+
+TEST(a_snapshot_is_not_taken_for_a_scenario)
+{
+    project p = project_with(arena, TAKES(2) SNAPSHOT("{name: s, file: state}"));
+    put(p, "scenarios/state", "{\"steps\": 3}");
+    assert_contains(sh(p, 0, "offerlab run --update && offerlab run ."), "\n1 passed\n");
+}
+
+TEST(a_golden_past_the_limit_is_not_read)
+{
+    project p = project_with(arena, TAKES(2));
+    sh(p, 0, "offerlab run --update && truncate -s 1025M golden/t/trace.txt");
+    assert_contains(sh(p, 2, "offerlab run"), "trace.txt is past the size limit of 1 GiB");
+}
+
+TEST(a_link_to_the_scenarios_leads_to_the_same_goldens)
+{
+    project p = project_with(arena, TAKES(2));
+    sh(p, 0, "ln -s scenarios short && offerlab run --update && offerlab run short scenarios");
+    sh(p, 0, "cd short && offerlab run t.yaml");
+}
+
+TEST(a_scenario_from_a_pipe_has_no_goldens)
+{
+    project p = project_with(arena, TAKES(2));
+    sh(p, 0, "cat scenarios/t.yaml | offerlab run /dev/fd/0");
+    assert_contains(sh(p, 2, "cat scenarios/t.yaml | offerlab run --update /dev/stdin"),
+                    "/dev/stdin: only a scenario in a file");
+}
+
+TEST(actual_keeps_like_names_of_two_projects_apart)
+{
+    project p = project_with(arena, TAKES(2));
+    put(p, "b/scenarios/t.yaml", TAKES(3));
+    sh(p, 1, "offerlab run . --actual out");
+    assert_contains(get(p, "out/golden/t/trace.txt"), "cpus:2");
+    assert_contains(get(p, "out/b/golden/t/trace.txt"), "cpus:3");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +330,14 @@ int main(void)
         CASE(other_bytes_of_the_same_meaning_still_differ),
         CASE(a_damaged_file_of_a_framework_does_not_become_a_golden),
         CASE(redact_masks_the_transcript_and_snapshots),
+        CASE(a_renamed_scenario_is_swept_though_the_last_keeps_no_goldens),
+        CASE(nothing_is_swept_from_a_file_with_a_failing_scenario),
+        CASE(long_names_that_differ_only_at_the_end_get_a_folder_each),
+        CASE(a_snapshot_is_not_taken_for_a_scenario),
+        CASE(a_golden_past_the_limit_is_not_read),
+        CASE(a_link_to_the_scenarios_leads_to_the_same_goldens),
+        CASE(a_scenario_from_a_pipe_has_no_goldens),
+        CASE(actual_keeps_like_names_of_two_projects_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

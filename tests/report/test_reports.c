@@ -168,7 +168,7 @@ TEST(a_trace_of_several_scenarios_says_whose_each_line_is)
 
 TEST(the_bytes_are_the_same_whatever_the_jobs_locale_and_time_zone)
 {
-    /* The first two files are slow, and their traces too large to be held back. */
+    /* Two early scenarios are slow, and their traces too large to be held back. */
     const char *busy = "scheduler: {model: first-fit}\n"
                        "seed: 7\n"
                        "agents: [{id: 'a{n}', count: 20, cpus: 8.5, mem: 8GB}]\n"
@@ -177,7 +177,11 @@ TEST(the_bytes_are_the_same_whatever_the_jobs_locale_and_time_zone)
                        "  - advance: 1500ms\n" SNAPSHOT("s");
     project p = project_with(arena, TAKES(2) WRONG_EXPECTATION);
     put(p, "scenarios/0.yaml", busy);
-    put(p, "scenarios/1.yaml", busy);
+    g_autoptr(GString) several = g_string_new(NULL);
+    for (int i = 0; i < 300; i++)
+        g_string_append_printf(several, "---\nname: n%d\n%s", i,
+                               i == 1 ? busy : "golden: false\n" TAKES(2) WRONG_EXPECTATION);
+    put(p, "scenarios/1.yaml", several->str);
     for (int i = 0; i < 300; i++)
         put(p, ol_arena_printf(arena, "scenarios/more/%d.yaml", i), "golden: false\n" TAKES(2));
     sh(p, 0,
@@ -187,12 +191,24 @@ TEST(the_bytes_are_the_same_whatever_the_jobs_locale_and_time_zone)
        "export LC_ALL=de_DE.UTF-8 TZ=Asia/Kathmandu; run 2; "
        "export LC_ALL=C.UTF-8 TZ=America/Lima; run 9; "
        "diff -r 1 2 && diff -r 1 9");
-    assert_contains(get(p, "9/out"), "302 passed, 1 failed, 4 goldens updated\n");
+    assert_contains(get(p, "9/out"), "302 passed, 300 failed, 4 goldens updated\n");
 }
 
 TEST(our_own_scenarios_match_their_goldens)
 {
     assert_exit(ol_test_shell(arena, ".", "offerlab run scenarios"), 0);
+}
+
+TEST(the_scenarios_of_one_file_run_side_by_side)
+{
+    /* Each end of a pipe opens only when the other does. */
+    project p = project_with(
+        arena, "name: reader\n" TAKES(2) "  - exec: [timeout, '60', cat, pipe]\n"
+                                         "---\nname: writer\n" TAKES(
+                                             2) "  - exec: [timeout, '60', cp, t.yaml, pipe]\n");
+    assert_string_equal(
+        sh(p, 0, "mkfifo scenarios/pipe && offerlab run --no-golden --jobs 2"),
+        "ok      scenarios/t.yaml: reader\nok      scenarios/t.yaml: writer\n2 passed\n");
 }
 
 int main(void)
@@ -211,6 +227,7 @@ int main(void)
         CASE(a_trace_of_several_scenarios_says_whose_each_line_is),
         CASE(the_bytes_are_the_same_whatever_the_jobs_locale_and_time_zone),
         CASE(our_own_scenarios_match_their_goldens),
+        CASE(the_scenarios_of_one_file_run_side_by_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
