@@ -17,6 +17,13 @@ static bool exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+static bool holds(const char *path, const char *text)
+{
+    g_autofree char *found = NULL;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_file_get_contents(path, &found, NULL, NULL) && strcmp(found, text) == 0;
+}
+
 static bool create(const char *path, const char *text, ol_error *err)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -38,14 +45,29 @@ static void say(const char *verb, const char *text)
     puts(line->str);
 }
 
-static bool write_golden(const char *scenario)
+static bool provide(const char *path, const char *text, ol_error *err)
 {
+    bool is_there = exists(path);
+    if (!is_there && !create(path, text, err))
+        return false;
+    say(is_there ? "kept  " : "wrote ", path);
+    return true;
+}
+
+static bool provide_golden(const char *golden, const char *scenario)
+{
+    if (exists(golden)) {
+        say("kept  ", golden);
+        return true;
+    }
     g_autoptr(GString) report = g_string_new(NULL);
     ol_suite_options options = {.goldens.mode = OL_GOLDENS_UPDATE, .capture = report};
-    if (ol_suite_run((ol_paths){&scenario, 1}, &options) == OL_PASSED)
-        return true;
-    fputs(report->str, stderr);
-    return false;
+    if (ol_suite_run((ol_paths){&scenario, 1}, &options) != OL_PASSED) {
+        fputs(report->str, stderr);
+        return false;
+    }
+    say("wrote ", golden);
+    return true;
 }
 
 int ol_cli_init(int argc, char **argv)
@@ -65,23 +87,18 @@ int ol_cli_init(int argc, char **argv)
     g_autofree char *scenario = g_build_filename(folder, "scenarios", "first.yaml", NULL);
     g_autofree char *golden = g_build_filename(folder, "golden", "first", NULL);
     g_autofree char *schema = g_build_filename(folder, "offerlab.schema.json", NULL);
-    if (exists(scenario) || exists(golden))
+    /* Only the scenario that init itself wrote is known to be safe to run, and to own the golden.
+     */
+    if ((exists(scenario) || exists(golden)) && !holds(scenario, ol_asset_first_yaml))
         return ol_cli_misuse("%s exists already, so nothing was written",
                              exists(scenario) ? scenario : golden);
 
     ol_error err;
-    bool has_schema = exists(schema);
-    if (!has_schema && !create(schema, ol_asset_scenario_schema_json, &err))
+    if (!provide(schema, ol_asset_scenario_schema_json, &err) ||
+        !provide(scenario, ol_asset_first_yaml, &err))
         return ol_cli_refuse(&err);
-    say(has_schema ? "kept  " : "wrote ", schema);
-    if (!create(scenario, ol_asset_first_yaml, &err))
-        return ol_cli_refuse(&err);
-    if (!write_golden(scenario)) {
-        remove(scenario);
+    if (!provide_golden(golden, scenario))
         return OL_EXIT_BAD_INPUT;
-    }
-    say("wrote ", scenario);
-    say("wrote ", golden);
 
     g_autofree char *quoted = g_shell_quote(folder);
     g_autofree char *next = g_strconcat("cd ", quoted, " && offerlab run", NULL);

@@ -86,6 +86,16 @@ TEST(init_writes_a_project_that_passes)
     assert_contains(ol_test_read(arena, folder, "new one/offerlab.schema.json"), "json-schema.org");
 }
 
+TEST(init_run_again_adds_what_is_missing)
+{
+    ol_test_run run = ol_test_shell(
+        arena, ol_test_folder(arena),
+        "offerlab init && offerlab init && rm -r golden && offerlab init && offerlab run");
+    assert_exit(run, 0);
+    assert_contains(run.out, "kept  scenarios/first.yaml\nkept  golden/first\n");
+    assert_contains(run.out, "kept  scenarios/first.yaml\nwrote golden/first\n");
+}
+
 TEST(init_overwrites_nothing)
 {
     static const char *const files[] = {"scenarios/first.yaml", "golden/first/trace.txt",
@@ -106,6 +116,7 @@ int main(void)
         CASE(line_ends_and_encodings_give_the_same_golden),
         CASE(a_saved_state_is_found_beside_the_scenario),
         CASE(init_writes_a_project_that_passes),
+        CASE(init_run_again_adds_what_is_missing),
         CASE(init_overwrites_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
