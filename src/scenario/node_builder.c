@@ -1,15 +1,11 @@
 #include "scenario/node_builder.h"
 
+#include "scenario/oversize.h"
+
 #include <string.h>
 
 /* Long texts count as several nodes behind an alias, or a small file could stand for terabytes. */
 enum { BYTES_PER_NODE = 64, FEW_KEYS = 16 };
-
-static bool too_many_nodes(ol_builder *builder, ol_position at)
-{
-    return ol_fail_at(builder->err, at, "past the limit of %d million nodes, aliases spelt out",
-                      OL_MAX_NODES / 1000000);
-}
 
 static bool too_deep(ol_builder *builder, ol_position at)
 {
@@ -19,7 +15,7 @@ static bool too_deep(ol_builder *builder, ol_position at)
 static bool grow(ol_builder *builder, size_t size, ol_position at)
 {
     builder->size += size;
-    return builder->size <= OL_MAX_NODES || too_many_nodes(builder, at);
+    return builder->size <= OL_MAX_NODES || ol_fail_at(builder->err, at, OL_TOO_MANY_NODES);
 }
 
 static void attach(ol_builder *builder, ol_subtree child)
@@ -167,68 +163,4 @@ bool ol_builder_close(ol_builder *builder, ol_subtree *built)
     *built = (ol_subtree){open.node, open.size, open.height};
     attach(builder, *built);
     return true;
-}
-
-static const char *end_of_quoted(const char *c)
-{
-    char quote = *c++;
-    while (*c && *c != quote)
-        c += quote == '"' && c[0] == '\\' && c[1] ? 2 : 1;
-    return *c ? c + 1 : c;
-}
-
-/* The end of the lines after `c` that are blank or indented further than the one it is on. */
-static const char *end_of_block_text(const char *text, const char *c)
-{
-    const char *line = c;
-    while (line > text && line[-1] != '\n')
-        line--;
-    size_t indent = strspn(line, " ");
-    for (c += strcspn(c, "\n"); *c; c += 1 + strcspn(c + 1, "\n")) {
-        size_t blanks = strspn(c + 1, " \r");
-        if (blanks <= indent && c[1 + blanks] != '\n')
-            break;
-    }
-    return c;
-}
-
-/* Every node but a root is announced by a dash, a colon, a comma or a bracket, so counting those
- * outside quotes, comments and block texts does not overstate their number. */
-bool ol_builder_foresee(ol_builder *builder, const char *text, const char *file)
-{
-    if (strnlen(text, OL_MAX_NODES) < OL_MAX_NODES)
-        return true;
-    size_t n = 0, flow = 0;
-    bool in_word = false;
-    const char *c = text;
-    while (*c && n <= OL_MAX_NODES && flow <= OL_MAX_NESTING) {
-        bool before_blank = (uint8_t)c[1] <= ' ';
-        if (!in_word && (*c == '"' || *c == '\'')) {
-            c = end_of_quoted(c);
-        } else if (!in_word && !flow && (*c == '|' || *c == '>')) {
-            c = end_of_block_text(text, c);
-        } else if (*c == '#' && (c == text || (uint8_t)c[-1] <= ' ')) {
-            c += strcspn(c, "\r\n");
-        } else {
-            if (!in_word && (*c == '[' || *c == '{')) {
-                flow++;
-                n += c[1 + strspn(c + 1, " \t\r\n")] != *c + 2; /* Its closing bracket. */
-            } else if (flow && (*c == ']' || *c == '}' || *c == ',')) {
-                flow -= *c != ',';
-                n += *c == ',';
-                in_word = false;
-            } else if (*c == ':' && (before_blank || (flow && !in_word))) {
-                n += flow ? 1 : 2;
-                in_word = false;
-            } else if (*c == '-' && before_blank && !in_word) {
-                n++;
-            } else if (*c == '&' && !in_word) {
-                c += strcspn(c, " \t\r\n") - 1;
-            } else if (*c != ' ' && *c != '\t') {
-                in_word = *c != '\n' && *c != '\r';
-            }
-            c++;
-        }
-    }
-    return n <= OL_MAX_NODES || too_many_nodes(builder, ol_text_position(file, text, c));
 }

@@ -31,9 +31,6 @@ bool ol_builder_open(ol_builder *builder, ol_node_kind kind, ol_position at);
 bool ol_builder_close(ol_builder *builder, ol_subtree *built);
 bool ol_builder_alias(ol_builder *builder, ol_subtree named, ol_position at);
 
-/* Refuses at a glance a text with so many nodes that parsing it would take seconds. */
-bool ol_builder_foresee(ol_builder *builder, const char *text, const char *file);
-
 bool ol_builder_read_yaml(ol_builder *builder, const char *text, const char *file);
 
 #endif
