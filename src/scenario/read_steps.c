@@ -11,7 +11,7 @@ enum {
     ADDRESSED = 1 << 2, /* Concerns one scheduler, so it must say which of several. */
     ADDRESSED_IF_SCRIPTED = 1 << 3,
     BARE = 1 << 4,  /* May come without arguments. */
-    LOCAL = 1 << 5, /* Runs a program or writes a file, so it is never taken from outside. */
+    LOCAL = 1 << 5, /* May run a program or name a file, so never taken from outside. */
 };
 
 static ol_step_reader read_nothing, read_repeat;
@@ -42,7 +42,7 @@ static const struct step_form {
     [OL_STEP_DELAY] = {"delay", ol_read_mishap, ADDRESSED},
     [OL_STEP_DUPLICATE] = {"duplicate", ol_read_mishap, ADDRESSED},
     [OL_STEP_SILENCE] = {"silence", ol_read_span, ADDRESSED},
-    [OL_STEP_RESTART] = {"restart", ol_read_restart, ADDRESSED | BARE},
+    [OL_STEP_RESTART] = {"restart", ol_read_restart, ADDRESSED | BARE | LOCAL},
     [OL_STEP_SNAPSHOT] = {"snapshot", ol_read_snapshot, LOCAL},
     [OL_STEP_REPEAT] = {"repeat", read_repeat, 0},
     [OL_STEP_EXPECT] = {"expect", ol_read_expect, 0},

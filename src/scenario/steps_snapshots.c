@@ -1,7 +1,6 @@
 /* The steps that save a scheduler's state and bring it back. */
 #include "scenario/sections.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,11 +43,6 @@ static void claim_golden(ol_reader *r, const ol_node *name, const ol_step *step)
     else if (earlier)
         ol_read_error(r, name, "snapshot: the name '%s' is taken by the snapshot on line %u",
                       name->text, earlier->at.line);
-    else if (r->times > 1)
-        ol_read_error(r, name,
-                      "snapshot: '%s' would be written %" PRIu64
-                      " times; move it out of the 'repeat'",
-                      name->text, r->times);
 }
 
 /* A format that `model` can be stored in, or without a model any at all. NULL stands for JSON. */
@@ -137,9 +131,7 @@ const ol_step *ol_read_earlier_snapshot(ol_reader *r, ol_entry entry)
 static void check_source(ol_reader *r, ol_entry from, const ol_scheduler_spec *scheduler)
 {
     const char *name = from.node->text;
-    if (r->remote)
-        ol_read_error(r, from.node, "a step that is sent from outside may not name a file");
-    else if (ol_reader_is_command(r, scheduler))
+    if (ol_reader_is_command(r, scheduler))
         ol_read_error(r, from.node, "%s: a command finds its own state; only a model is given any",
                       from.key);
     else if (!is_snapshot(r, name) && !r->files_may_appear &&

@@ -237,6 +237,23 @@ TEST(same_as_shows_what_changed)
                  "changed:  jobs.web.instances: 5 -> 4\n");
 }
 
+TEST(a_snapshot_within_a_repeat_is_that_of_the_latest_turn)
+{
+    const char *folder = ol_test_folder(arena);
+    ol_test_write(
+        arena, folder, "t.yaml",
+        ol_arena_printf(
+            arena,
+            "%s- repeat: {times: 0, steps: [snapshot: never]}\n"
+            "- repeat: {times: 2, steps: [cancel: {name: web, instances: 1}, snapshot: less,\n"
+            "                             expect: {same_as: less}]}\n",
+            cluster));
+    assert_exit(ol_test_shell(arena, folder, "offerlab run --update t.yaml && offerlab run t.yaml"),
+                0);
+    assert_contains(ol_test_read(arena, folder, "golden/t/full.json"), "\"instances\": 5");
+    assert_contains(ol_test_read(arena, folder, "golden/t/less.json"), "\"instances\": 3");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +274,7 @@ int main(void)
         CASE(a_script_may_fail_the_master_over),
         CASE(state_follows_paths_into_the_snapshot),
         CASE(same_as_shows_what_changed),
+        CASE(a_snapshot_within_a_repeat_is_that_of_the_latest_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

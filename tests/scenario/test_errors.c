@@ -241,9 +241,6 @@ TEST(mistakes_in_snapshots)
         "t.yaml:2:70: snapshot: expected a name, found nothing\n");
     assert_told(FIRST_FIT "steps:\n- snapshot: a\n- snapshot: A\n",
                 "t.yaml:4:13: snapshot: the name 'A' is taken by the snapshot on line 3\n");
-    assert_told(
-        FIRST_FIT "steps: [repeat: {times: 2, steps: [snapshot: a]}]\n",
-        "t.yaml:2:46: snapshot: 'a' would be written 2 times; move it out of the 'repeat'\n");
     assert_told(FIRST_FIT "steps: [snapshot: {name: a, format: offer}]\n",
                 "t.yaml:2:37: format: the model 'first-fit' is stored in none\n");
     assert_told("scheduler: spark-fine\nsteps: [snapshot: {name: a, format: offer}]\n",

@@ -146,8 +146,8 @@ TEST(a_step_from_outside_runs_no_program_and_names_no_file)
                                             "{\"add_agent\": {\"id\": \"b{n}\", \"count\": 2}}");
     assert_non_null(step);
     assert_string_equal(step->agents.items[1].id, "b2");
-    const char *const barred[] = {"exec: [ls]", "snapshot: {name: a, file: b}",
-                                  "restart: {from: b}", "add_agent: [{from: b}]",
+    const char *const barred[] = {"exec: [ls]", "snapshot: {name: a, file: b}", "restart",
+                                  "add_agent: [{from: b}]",
                                   "repeat: {times: 1, steps: [exec: ls]}"};
     for (size_t i = 0; i < G_N_ELEMENTS(barred); i++) {
         assert_null(ol_step_read_text(&reading, running, "step", barred[i]));
