@@ -483,7 +483,8 @@ static void subscribe(void *state)
     info.has_failover_timeout = info.has_checkpoint = info.checkpoint = true;
     info.failover_timeout = 3600;
     bool has_id = *self->kept.framework_id && !has(self, FORGETS_ITS_ID);
-    ol_driver_subscribe(self->driver, &info, has_id ? self->kept.framework_id : NULL);
+    if (!has(self, NEVER_RETURNS) || !ol_driver_framework_id(self->driver))
+        ol_driver_subscribe(self->driver, &info, has_id ? self->kept.framework_id : NULL);
 }
 
 static void on_silence(void *state)

@@ -45,6 +45,7 @@ static const struct {
     [NEVER_RECONCILES] = {"reconciles", "with 2 live tasks", USUAL STEPS("fail_over_master")},
     [KEEPS_REMOVED_ID] = {"keeps-identity", "was removed", USUAL STEPS("{restart: {down: 2h}}")},
     [FORGETS_ITS_ID] = {"keeps-identity", "without an id", USUAL STEPS("disconnect")},
+    [NEVER_RETURNS] = {"keeps-identity", "never subscribed again", USUAL STEPS("disconnect")},
     [UNRESERVES_ONLY_VOLUMES] = {"releases-reservations", "still has cpus(web",
                                  USUAL
                                  "steps: [submit: {name: db, cpus: 1, disk: 64}, cancel: db]"},
