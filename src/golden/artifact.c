@@ -97,7 +97,9 @@ bool ol_artifact_from_snapshot(ol_arena *arena, const ol_mask *mask, const ol_sn
     bytes.data = (const uint8_t *)ol_arena_strndup(arena, text_of(bytes), bytes.length);
     const char *text =
         snapshot->foreign ? clean_text(arena, bytes, artifact->name, err) : text_of(bytes);
-    if (text && (snapshot->foreign || !ol_mask_is_empty(mask)))
+    if (!text)
+        return ol_fail(err, "the snapshot %s is not UTF-8 text; name its `format`", snapshot->name);
+    if (snapshot->foreign || !ol_mask_is_empty(mask))
         text = masked_json(arena, *mask, text, snapshot->foreign, err);
     if (!text)
         return false;

@@ -89,13 +89,33 @@ static bool read_scenarios(ol_file_run *file, const ol_owners *owners, size_t in
     return file->places != NULL;
 }
 
+/* A word is not looked for in what paths have in common: the extension, the folder `scenarios`, and
+ * an absolute path to that folder. */
+static bool path_has(const char *path, const char *filter)
+{
+    if (strpbrk(filter, "/."))
+        return strstr(path, filter) != NULL;
+    const char *extension = ol_scenario_extension(path);
+    g_autofree char *stem = g_strndup(path, strlen(path) - (extension ? strlen(extension) : 0));
+    g_auto(GStrv) parts = g_strsplit(stem, "/", -1);
+    bool found = false;
+    for (char **part = parts; *part; part++) {
+        if (part[1] && strcmp(*part, "scenarios") == 0)
+            found = found && !g_path_is_absolute(path);
+        else
+            found = found || strstr(*part, filter);
+    }
+    return found;
+}
+
 static void apply_filter(ol_file_run *file)
 {
     const char *filter = file->options->filter;
     file->wanted = OL_NEW_ARRAY(file->arena, size_t, file->scenarios.n);
+    bool wants_all = !filter || path_has(file->label, filter);
     for (size_t i = 0; i < file->scenarios.n; i++) {
         const char *name = file->scenarios.items[i].name;
-        if (!filter || strstr(file->label, filter) || (name && strstr(name, filter)))
+        if (wants_all || (name && strstr(name, filter)))
             file->wanted[file->n_wanted++] = i;
     }
 }

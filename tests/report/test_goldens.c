@@ -233,6 +233,9 @@ TEST(a_damaged_file_of_a_framework_does_not_become_a_golden)
     put(p, "scenarios/stored", "\x0a\x7f");
     const char *report = sh(p, 2, "offerlab run --update");
     assert_contains(report, "scenarios/t.yaml:4:5: the snapshot s: cannot be read as call: ");
+    put(p, "scenarios/t.yaml", TAKES(2) SNAPSHOT("{name: s, file: stored}"));
+    put(p, "scenarios/stored", "\xff");
+    assert_contains(sh(p, 2, "offerlab run --update"), "s is not UTF-8 text; name its `format`");
     sh(p, 0, "test ! -e golden");
 }
 

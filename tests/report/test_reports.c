@@ -211,6 +211,18 @@ TEST(the_scenarios_of_one_file_run_side_by_side)
         "ok      scenarios/t.yaml: reader\nok      scenarios/t.yaml: writer\n2 passed\n");
 }
 
+TEST(a_filter_ignores_what_all_paths_share)
+{
+    project p = project_with(arena, TAKES(2));
+    put(p, "a/scenarios/a.yaml", TAKES(2));
+    put(p, "a/scenarios/b.yaml", TAKES(2));
+    const char *only_a = "a.yaml\n1 passed\n";
+    assert_contains(sh(p, 0, "cd a && offerlab run --no-golden --filter a"), only_a);
+    assert_contains(sh(p, 0, "offerlab run --no-golden --filter a \"$PWD/a\""), only_a);
+    assert_contains(sh(p, 0, "offerlab run --no-golden --filter scenarios/a.y ."), only_a);
+    assert_contains(sh(p, 0, "offerlab run --no-golden --filter a ."), "b.yaml\n2 passed\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +240,7 @@ int main(void)
         CASE(the_bytes_are_the_same_whatever_the_jobs_locale_and_time_zone),
         CASE(our_own_scenarios_match_their_goldens),
         CASE(the_scenarios_of_one_file_run_side_by_side),
+        CASE(a_filter_ignores_what_all_paths_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

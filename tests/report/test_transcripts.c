@@ -129,6 +129,13 @@ TEST(what_a_framework_wrote_is_compared_by_meaning)
                     "\n    reconcile.tasks[<redacted>.<uuid-5>].agent_id.value: e -> x\n  golden");
 }
 
+TEST(a_call_without_its_framework_id_says_so)
+{
+    assert_contains(transcript_of(arena, SCRIPT "  - call: {type: SUBSCRIBE}\n"
+                                                "  - expect: {refused: '*'}\n"),
+                    "\n> (no framework_id) SUBSCRIBE\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +146,7 @@ int main(void)
         CASE(a_day_of_declines_is_as_short_as_an_hour),
         CASE(the_run_on_is_left_out),
         CASE(what_a_framework_wrote_is_compared_by_meaning),
+        CASE(a_call_without_its_framework_id_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
