@@ -126,6 +126,26 @@ TEST(declined_compares_the_filter_and_the_reason)
     assert_fails(launch, "{declined: {offer: o1, reason: cpus}}", "for a part, write \"*cpus*\"");
 }
 
+TEST(an_offer_stands_while_its_rescind_is_lost)
+{
+    assert_fails(script, "{killed: t1}\n- rescind: o4\n- expect: {declined: o4}",
+                 "but it was rescinded");
+    assert_fails(script,
+                 "{killed: t1}\n- drop: {event: rescind}\n- rescind: o4\n- expect: {declined: o4}",
+                 "but the scheduler has not answered it");
+}
+
+TEST(the_tasks_of_a_group_have_its_executor)
+{
+    assert_holds(
+        script,
+        "{killed: t1}\n"
+        "- call: {type: ACCEPT, accept: {offer_ids: [{value: o4}], operations: [{\n"
+        "    type: LAUNCH_GROUP, launch_group: {executor: {executor_id: {value: pod}},\n"
+        "    task_group: {tasks: [{name: g, task_id: {value: g}, agent_id: {value: s4}}]}}}]}}\n"
+        "- expect: {launched: {tasks: {id: g, executor: pod}}}");
+}
+
 TEST(killed_takes_an_id_or_a_name)
 {
     assert_holds(script, "{killed: [t1, big, {task: 't?'}]}");
@@ -207,6 +227,8 @@ TEST(a_step_that_names_a_scheduler_sees_only_its_own)
                                           "- {cancel: d, scheduler: db}\n",
                                           two);
     assert_holds(changed, "{same_as: one}\n- {expect: {same_as: all}, scheduler: web}");
+    assert_holds(changed, "{killed: d-1}\n  scheduler: db");
+    assert_fails(changed, "{killed: d-1}\n  scheduler: web", "no kill at all");
     assert_fails(changed, "{same_as: all}", "changed:  db.jobs");
     assert_fails(two, "{launched: {tasks: 1}}\n  scheduler: web", "at 0s, web accepted");
 }
@@ -263,6 +285,8 @@ int main(void)
         CASE(each_field_of_a_task_is_compared),
         CASE(not_launched_looks_at_every_offer_of_an_accept),
         CASE(declined_compares_the_filter_and_the_reason),
+        CASE(an_offer_stands_while_its_rescind_is_lost),
+        CASE(the_tasks_of_a_group_have_its_executor),
         CASE(killed_takes_an_id_or_a_name),
         CASE(refused_takes_a_code_or_a_glob_on_the_message),
         CASE(only_an_expected_refusal_is_excused),

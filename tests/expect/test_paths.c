@@ -57,6 +57,12 @@ TEST(flags_and_sizes_compare_by_value)
                         "expected mem to be \"< 2g\", but it is 2048");
 }
 
+TEST(a_list_must_have_every_item)
+{
+    assert_string_equal(verdict_on(arena, "{ids: [x, y, z]}"),
+                        "expected ids to be [x, y, z], but it is a list of 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -64,6 +70,7 @@ int main(void)
         CASE(an_item_is_found_by_its_id_before_its_index),
         CASE(a_list_is_compared_in_order_and_in_full),
         CASE(flags_and_sizes_compare_by_value),
+        CASE(a_list_must_have_every_item),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
