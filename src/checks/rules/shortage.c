@@ -128,15 +128,23 @@ static bool may_be_backing_off(shortage *self, const ol_tally *tally)
     return true;
 }
 
-/* Others may have been offered the room first, or have only just let go of it. */
-static bool may_be_outranked(shortage *self)
+static bool has_rivals(const ol_watch *watch)
+{
+    return ol_world_n_drivers(watch->rules->world) > 1;
+}
+
+/* It refuses nothing, and yet is offered nothing. */
+static bool is_outranked(const shortage *self)
+{
+    return has_rivals(self->watch) && !self->watch->suppressed &&
+           MAX(self->offered_at, self->refusing_until) <= self->changed_at;
+}
+
+/* A rival may have only just let go of the room, so it takes a second look to be sure. */
+static bool needs_second_look(shortage *self)
 {
     const ol_watch *watch = self->watch;
-    if (ol_world_n_drivers(watch->rules->world) == 1)
-        return false;
-    if (!watch->suppressed && MAX(self->offered_at, self->refusing_until) <= self->changed_at)
-        return true;
-    if (self->is_suspect)
+    if (!has_rivals(watch) || self->is_suspect)
         return false;
     self->is_suspect = true;
     ol_deadline_open(&self->deadline, ol_watch_now(watch));
@@ -150,7 +158,7 @@ static void look(ol_deadline *deadline)
     g_autoptr(GPtrArray) short_ones = g_ptr_array_new();
     list_short(self, short_ones);
     self->is_wanting = short_ones->len > 0;
-    if (!self->is_wanting || !ol_watch_is_informed(watch))
+    if (!self->is_wanting || !ol_watch_is_informed(watch) || is_outranked(self))
         return;
 
     g_autoptr(GHashTable) out_of_reach = g_hash_table_new(NULL, NULL);
@@ -160,7 +168,7 @@ static void look(ol_deadline *deadline)
     ol_master_visit_free(ol_world_master(watch->rules->world), watch->framework_id, try_offer,
                          &query);
     const ol_tally *tally = query.found;
-    if (!tally || may_be_backing_off(self, tally) || may_be_outranked(self))
+    if (!tally || may_be_backing_off(self, tally) || needs_second_look(self))
         return;
     ol_time waited = ol_watch_now(watch) - MAX(self->changed_at, watch->fault_at);
     ol_blame(watch, OL_MEETS_DEMAND, tally->match,
