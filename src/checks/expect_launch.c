@@ -2,6 +2,7 @@
 #include "checks/expect_trial.h"
 
 #include "checks/expect_pairing.h"
+#include "mesos/resources.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -21,9 +22,7 @@ static void add_pattern_key(ol_keys *keys, ol_pattern pattern)
 /* A count of ports goes by the field OL_N_AMOUNTS. */
 static void add_number_key(ol_keys *keys, size_t field, double number)
 {
-    if (number >= 0 && number < 1e12)
-        keys->items[keys->n++] =
-            (guint)((size_t)llround(number * 1000) * (OL_N_AMOUNTS + 1) + field);
+    keys->items[keys->n++] = (guint)((size_t)ol_fixed(number) * (OL_N_AMOUNTS + 1) + field);
 }
 
 static bool offer_fits(const void *pattern, const void *offer)

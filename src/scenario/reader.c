@@ -96,9 +96,30 @@ void ol_read_unknown(ol_reader *r, const ol_node *word, const char *what,
     ol_read_error(r, word, "%s", err.message);
 }
 
+/* The first character that passes for an ASCII space, dash or digit, or cannot be seen; or 0. */
+static gunichar find_lookalike(const ol_node *node)
+{
+    enum { MINUS_SIGN = 0x2212 };
+    for (const char *c = node->kind == OL_NODE_SCALAR ? node->text : ""; *c;
+         c = g_utf8_next_char(c)) {
+        gunichar u = g_utf8_get_char(c);
+        GUnicodeType type = g_unichar_type(u);
+        if (u > 0x7f &&
+            (type == G_UNICODE_SPACE_SEPARATOR || type == G_UNICODE_DASH_PUNCTUATION ||
+             type == G_UNICODE_DECIMAL_NUMBER || type == G_UNICODE_FORMAT || u == MINUS_SIGN))
+            return u;
+    }
+    return 0;
+}
+
 void ol_read_blame(ol_reader *r, ol_entry entry, const ol_error *err)
 {
-    ol_read_error(r, entry.node, "%s: %s", entry.key, err->message);
+    gunichar lookalike = find_lookalike(entry.node);
+    if (lookalike)
+        ol_read_error(r, entry.node, "%s: %s; it holds U+%04X, which is not ASCII", entry.key,
+                      err->message, lookalike);
+    else
+        ol_read_error(r, entry.node, "%s: %s", entry.key, err->message);
 }
 
 void ol_read_mismatch(ol_reader *r, ol_entry entry, const char *what)

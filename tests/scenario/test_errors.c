@@ -146,6 +146,9 @@ TEST(mistakes_in_agents)
     assert_told(FIRST_FIT "agents: [{cpus:4}]\n",
                 "t.yaml:2:11: 'cpus:4' needs a space after its colon, or quotes around the value "
                 "that it is part of\n");
+    assert_told(FIRST_FIT "agents: [{mem: 8\u00a0GB}]\n",
+                "t.yaml:2:16: mem: '8\u00a0GB' is not a size such as 512 (MB) or 8GB; it holds "
+                "U+00A0, which is not ASCII\n");
     assert_told(FIRST_FIT "agents: [{count: 1.5}]\n",
                 "t.yaml:2:18: count: '1.5' is not a whole number\n");
     assert_told(FIRST_FIT "agents: [{attributes: {zone: , rack: [a, b]}}]\n",
