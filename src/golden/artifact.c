@@ -72,10 +72,21 @@ static const cJSON *decode(ol_arena *arena, const ol_format *format, ol_bytes by
     }
     if (!mask)
         return json;
-    /* A golden holds the port and folder of the run that wrote it, which are not known now. */
     ol_mask lasting = {mask->patterns, mask->n_patterns, .numbers = true};
     cJSON *masked = own_tree(arena, json);
     return ol_mask_json(&lasting, masked, true, err) ? masked : NULL;
+}
+
+/* A later run cannot know this one's port and folder, so they go into the golden by name. */
+static ol_bytes with_placeholders(ol_arena *arena, const ol_format *format, ol_bytes bytes,
+                                  const ol_mask *mask)
+{
+    ol_codec codec = {.arena = arena};
+    const cJSON *decoded = mask->placeholders ? format->decode(&codec, bytes) : NULL;
+    cJSON *json = decoded ? own_tree(arena, decoded) : NULL;
+    ol_bytes named;
+    return json && ol_mask_placeholders(mask, json) && format->encode(&codec, json, &named) ? named
+                                                                                            : bytes;
 }
 
 bool ol_artifact_from_snapshot(ol_arena *arena, const ol_mask *mask, const ol_snapshot *snapshot,
@@ -88,10 +99,11 @@ bool ol_artifact_from_snapshot(ol_arena *arena, const ol_mask *mask, const ol_sn
                               .format = ol_format_find(extension),
                               .at = snapshot->at};
     if (artifact->format) {
-        if (snapshot->foreign &&
-            !(artifact->meaning = decode(arena, artifact->format, bytes, mask, err)))
-            return ol_fail_within(err, "the snapshot %s", snapshot->name);
-        return true;
+        if (!snapshot->foreign)
+            return true;
+        artifact->bytes = with_placeholders(arena, artifact->format, bytes, mask);
+        artifact->meaning = decode(arena, artifact->format, artifact->bytes, mask, err);
+        return artifact->meaning || ol_fail_within(err, "the snapshot %s", snapshot->name);
     }
 
     bytes.data = (const uint8_t *)ol_arena_strndup(arena, text_of(bytes), bytes.length);

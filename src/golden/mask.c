@@ -13,7 +13,7 @@ static bool stands_apart(const char *text, const char *at, size_t length)
            !g_ascii_isalnum(at[length]);
 }
 
-/* This and the next replace `*text`, which they own. */
+/* This and the next two replace `*text`, which they own. */
 static void put_back(char **text, const char *value, const char *name)
 {
     size_t length = strlen(value);
@@ -31,6 +31,12 @@ static void put_back(char **text, const char *value, const char *name)
     *text = g_string_free(out, FALSE);
 }
 
+static void put_all_back(const ol_mask *mask, char **text)
+{
+    for (const char *const *pair = mask->placeholders; pair && *pair; pair += 2)
+        put_back(text, pair[0], pair[1]);
+}
+
 static bool redact(const ol_mask *mask, char **text, ol_error *err)
 {
     for (size_t i = 0; i < mask->n_patterns; i++) {
@@ -43,8 +49,7 @@ static bool redact(const ol_mask *mask, char **text, ol_error *err)
         g_free(*text);
         *text = masked;
     }
-    for (const char *const *pair = mask->placeholders; pair && *pair; pair += 2)
-        put_back(text, pair[0], pair[1]);
+    put_all_back(mask, text);
     return true;
 }
 
@@ -142,6 +147,21 @@ static void number_tree(ol_stamps *stamps, cJSON *json, GString *buffer)
     }
     for (cJSON *child = json->child; child; child = child->next)
         number_tree(stamps, child, buffer);
+}
+
+bool ol_mask_placeholders(const ol_mask *mask, cJSON *json)
+{
+    bool changed = false;
+    if (cJSON_IsString(json)) {
+        g_autofree char *text = g_strdup(json->valuestring);
+        put_all_back(mask, &text);
+        changed = strcmp(text, json->valuestring) != 0;
+        if (changed)
+            set_text(json, text);
+    }
+    for (cJSON *child = json->child; child; child = child->next)
+        changed = ol_mask_placeholders(mask, child) || changed;
+    return changed;
 }
 
 bool ol_mask_json(const ol_mask *mask, cJSON *json, bool sort, ol_error *err)

@@ -25,4 +25,7 @@ const char *ol_mask_text(ol_arena *arena, const ol_mask *mask, const char *text,
  * differ only in the order of their members and items end up the same. */
 bool ol_mask_json(const ol_mask *mask, cJSON *json, bool sort, ol_error *err);
 
+/* Puts only the placeholders' names in, and only into strings. Returns whether there were any. */
+bool ol_mask_placeholders(const ol_mask *mask, cJSON *json);
+
 #endif

@@ -22,7 +22,8 @@ void ol_notation_write_unknown(GString *out, const ProtobufCMessage *message);
 
 static inline const ol_field *ol_fields_end(const ProtobufCMessage *message)
 {
-    return message->descriptor->fields + message->descriptor->n_fields;
+    const ProtobufCMessageDescriptor *type = message->descriptor;
+    return type->fields ? type->fields + type->n_fields : NULL;
 }
 
 /* Such a message, an id for one, is written as its only field. */

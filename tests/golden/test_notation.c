@@ -91,7 +91,8 @@ static void set_value(const ol_field *field, void *slot, unsigned choice)
 static void *generate(ol_arena *arena, const ProtobufCMessageDescriptor *type, GRand *random)
 {
     void *message = ol_message_new(arena, type);
-    for (const ol_field *field = type->fields; field < type->fields + type->n_fields; field++) {
+    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
+         field++) {
         int n = field->label == PROTOBUF_C_LABEL_REQUIRED || !random ||
                 g_rand_int_range(random, 0, (int)type->n_fields + 1) == 0;
         if (n && ol_field_is_repeated(field) &&
@@ -131,7 +132,8 @@ static void mutate_every_field(mutation *m, ProtobufCMessage *message)
     assert_changed(m, message, "(an unknown field)");
     memcpy(message, saved, type->sizeof_message);
 
-    for (const ol_field *field = type->fields; field < type->fields + type->n_fields; field++) {
+    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
+         field++) {
         size_t n = ol_field_count(message, field);
         for (size_t i = 0; i < n; i++) {
             void *slot = ol_field_slot(message, field, i);

@@ -113,7 +113,9 @@ TEST(what_a_framework_wrote_is_compared_by_meaning)
         "         for host in random.sample(hosts, len(hosts))]\n"
         "os.chdir(sys.argv[1])\n"
         "json.dump({'at': time.time(), 'in': sys.argv[1], 'tasks': tasks}, open('state', 'w'))\n"
-        "call = json.dumps({'type': 'RECONCILE', 'reconcile': {'tasks': tasks}}).encode()\n"
+        "home = {'value': sys.argv[1] + '/id'}\n"
+        "call = json.dumps({'type': 'RECONCILE', 'framework_id': home, 'reconcile': {'tasks': "
+        "tasks}}).encode()\n"
         "subprocess.run(['offerlab', 'encode', '--as', 'call', '-'], input=call, "
         "stdout=open('call', 'w'))\n");
     sh(p, 0,
