@@ -1,0 +1,169 @@
+/* Staying subscribed, asking for offers, backing off, and chasing answers. */
+#include "models/first_fit/scheduler.h"
+
+static const ol_time answer_due = 45 * OL_SECOND;
+static const ol_time patience = 8 * OL_MINUTE;
+static const ol_time longest_rest = 5 * OL_MINUTE;
+static const ol_time healthy_run = 10 * OL_MINUTE;
+enum { FREE_STRIKES = 2 };
+
+static void set_timer(ol_ff_model *model, ol_timer *timer, ol_time after,
+                      void (*fire)(ol_timer *timer, void *model))
+{
+    ol_timers_set(&model->timers, timer, ol_time_after(ol_driver_now(model->driver), after), fire);
+}
+
+/* Keeps `link`, which belongs to `item`, in or out of the queue. Returns whether it was added. */
+static bool set_member(GQueue *queue, GList *link, void *item, bool is_member)
+{
+    if (is_member == (link->data != NULL))
+        return false;
+    link->data = is_member ? item : NULL;
+    (is_member ? g_queue_push_tail_link : g_queue_unlink)(queue, link);
+    return is_member;
+}
+
+/* Subscribing */
+
+static void on_waited_too_long(G_GNUC_UNUSED ol_timer *timer, void *model)
+{
+    ol_ff_subscribe(model);
+}
+
+void ol_ff_subscribe(ol_ff_model *model)
+{
+    Mesos__V1__FrameworkInfo__Capability gpus = MESOS__V1__FRAMEWORK_INFO__CAPABILITY__INIT;
+    gpus.has_type = true;
+    gpus.type = OL_CAPABILITY(GPU_RESOURCES);
+    ol_framework_info info = MESOS__V1__FRAMEWORK_INFO__INIT;
+    info.user = "offerlab";
+    info.name = "first-fit";
+    info.has_failover_timeout = true;
+    info.failover_timeout = ol_time_seconds(7 * OL_DAY);
+    info.n_capabilities = 1;
+    info.capabilities = (Mesos__V1__FrameworkInfo__Capability *[]){&gpus};
+    ol_driver_subscribe(model->driver, &info, model->book.framework_id);
+    set_timer(model, &model->resubscribe, answer_due, on_waited_too_long);
+}
+
+void ol_ff_conclude(ol_ff_model *model)
+{
+    const bool has_work = model->ready.length > 0;
+    if (ol_driver_is_subscribed(model->driver)) {
+        if (has_work && model->must_revive)
+            ol_driver_revive(model->driver);
+        else if (!has_work && !model->suppressed)
+            ol_driver_suppress(model->driver);
+        model->suppressed = !has_work;
+        model->must_revive = false;
+
+        if (!has_work)
+            ol_timers_cancel(&model->timers, &model->resubscribe);
+        else if (!ol_timer_is_set(&model->resubscribe))
+            set_timer(model, &model->resubscribe, patience, on_waited_too_long);
+    }
+    ol_driver_wake_at(model->driver, ol_timers_next(&model->timers));
+}
+
+/* Jobs */
+
+void ol_ff_review(ol_ff_model *model, ol_ff_job *job)
+{
+    bool is_ready = ol_ff_pending(job) > 0 && !ol_timer_is_set(&job->rest);
+    model->must_revive |= set_member(&model->ready, &job->in_ready, job, is_ready);
+}
+
+static void on_rested(ol_timer *timer, void *model)
+{
+    ol_ff_review(model, OL_OWNER(timer, ol_ff_job, rest));
+}
+
+void ol_ff_back_off(ol_ff_model *model, ol_ff_job *job, const ol_ff_task *failed)
+{
+    if (ol_driver_now(model->driver) - failed->launched_at >= healthy_run)
+        job->strikes = 0;
+    else if (failed->strikes >= job->strikes && ++job->strikes > FREE_STRIKES) {
+        ol_time rest = OL_SECOND << MIN(job->strikes - FREE_STRIKES - 1, 16);
+        set_timer(model, &job->rest, MIN(rest, longest_rest), on_rested);
+    }
+}
+
+/* Doubts */
+
+static void chase(G_GNUC_UNUSED ol_timer *timer, void *self)
+{
+    ol_ff_model *model = self;
+    if (!model->doubted.length || !ol_driver_is_subscribed(model->driver))
+        return;
+    ol_arena *arena = ol_driver_scratch(model->driver);
+    Mesos__V1__Scheduler__Call__Reconcile__Task **asked =
+        OL_NEW_ARRAY(arena, Mesos__V1__Scheduler__Call__Reconcile__Task *, model->doubted.length);
+    size_t n_asked = 0;
+    for (const GList *link = model->doubted.head; link; link = link->next) {
+        const ol_ff_task *task = link->data;
+        if (!task->job) {
+            ol_driver_kill(model->driver, task->id, task->agent);
+            continue;
+        }
+        asked[n_asked] = OL_MESSAGE(arena, scheduler__call__reconcile__task);
+        asked[n_asked]->task_id = OL_ID(arena, task_id, task->id);
+        asked[n_asked++]->agent_id = task->agent ? OL_ID(arena, agent_id, task->agent) : NULL;
+    }
+    if (n_asked)
+        ol_driver_reconcile(model->driver, asked, n_asked);
+    set_timer(model, &model->chase, answer_due, chase);
+}
+
+void ol_ff_set_doubt(ol_ff_model *model, ol_ff_task *task, bool is_doubted)
+{
+    set_member(&model->doubted, &task->in_doubt, task, is_doubted);
+    if (!model->doubted.length)
+        ol_timers_cancel(&model->timers, &model->chase);
+    else if (!ol_timer_is_set(&model->chase))
+        set_timer(model, &model->chase, answer_due, chase);
+}
+
+static void doubt_all(ol_ff_model *model, const GQueue *tasks)
+{
+    for (const GList *link = tasks->head; link; link = link->next)
+        ol_ff_set_doubt(model, link->data, true);
+}
+
+void ol_ff_audit(ol_ff_model *model)
+{
+    if (!ol_driver_is_subscribed(model->driver))
+        return;
+    for (guint i = 0; i < model->book.jobs->len; i++)
+        doubt_all(model, &((ol_ff_job *)g_ptr_array_index(model->book.jobs, i))->tasks);
+    doubt_all(model, &model->book.doomed);
+    chase(&model->chase, model);
+    ol_driver_reconcile(model->driver, NULL, 0);
+}
+
+static void on_audit_due(G_GNUC_UNUSED ol_timer *timer, void *model)
+{
+    ol_ff_audit(model);
+}
+
+void ol_ff_plan_audit(ol_ff_model *model)
+{
+    if (!ol_timer_is_set(&model->audit))
+        set_timer(model, &model->audit, patience, on_audit_due);
+}
+
+void ol_ff_kill(ol_ff_model *model, ol_ff_task *task)
+{
+    ol_ff_book_doom(&model->book, task);
+    ol_ff_set_doubt(model, task, true);
+    if (ol_driver_is_subscribed(model->driver))
+        ol_driver_kill(model->driver, task->id, task->agent);
+}
+
+void ol_ff_forget(ol_ff_model *model, ol_ff_task *task)
+{
+    ol_ff_job *job = task->job;
+    ol_ff_set_doubt(model, task, false);
+    ol_ff_book_remove(&model->book, task);
+    if (job)
+        ol_ff_review(model, job);
+}
