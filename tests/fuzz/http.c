@@ -49,7 +49,7 @@ static bool hear(void *context, ol_bytes piece)
     }
     const char *text = ol_arena_strndup(self->arena, (const char *)record.data, record.length);
     const cJSON *json = ol_json_parse(self->arena, text, "event", &err);
-    require(json && ol_message_from_json(self->arena, type, json, OL_DIALECT_HTTP, NULL, &err),
+    require(json && ol_message_from_json(self->arena, type, json, OL_DIALECT_FILE, NULL, &err),
             "%s: %s", text, err.message);
     return true;
 }

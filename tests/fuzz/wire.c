@@ -3,6 +3,8 @@
 #include "mesos/message_json.h"
 #include "mesos/recordio.h"
 
+#include <string.h>
+
 /* seeds.py has the same order. */
 static const ProtobufCMessageDescriptor *const types[] = {
     &mesos__v1__scheduler__call__descriptor, &mesos__v1__scheduler__event__descriptor,
@@ -15,6 +17,8 @@ static const void *through_json(ol_arena *arena, const ProtobufCMessage *message
 {
     ol_error err;
     *text = ol_fuzz_json_text(arena, ol_json_adopt(arena, ol_message_to_json(message, dialect)));
+    if (strstr(*text, "\"NaN\""))
+        dialect = OL_DIALECT_FILE; /* A master writes it, but does not take it. */
     const cJSON *json = ol_json_parse(arena, *text, "written", &err);
     const void *again =
         json ? ol_message_from_json(arena, message->descriptor, json, dialect, NULL, &err) : NULL;
