@@ -10,6 +10,6 @@ steps:
   - advance: 10s
   - expect: {tasks: {running: 2}}
   - add_agent: {id: a2, cpus: 1, mem: 1GB}
-  - expect: {tasks: {running: 2, starting: 1}}
+  - expect: {tasks: {running: 2, staging: 1}}
   - advance: 1m
   - expect: {tasks: {finished: 4}}

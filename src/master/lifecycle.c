@@ -54,15 +54,14 @@ static void run_out(ol_timer *timer, void *master)
     enter(master, task, update);
 }
 
-static void finish_starting(ol_timer *timer, void *master)
-{
-    enter(master, OL_OWNER(timer, ol_task, step), from_executor(master, OL_TASK(RUNNING)));
-}
-
+/* A step may have moved the task on already. */
 static void start(ol_timer *timer, void *master)
 {
     ol_task *task = OL_OWNER(timer, ol_task, step);
-    enter(master, task, from_executor(master, OL_TASK(STARTING)));
+    if (task->actual == OL_TASK(STAGING))
+        enter(master, task, from_executor(master, OL_TASK(STARTING)));
+    if (task->actual == OL_TASK(STARTING))
+        enter(master, task, from_executor(master, OL_TASK(RUNNING)));
 }
 
 static void bounce(ol_timer *timer, void *master)
@@ -124,19 +123,11 @@ static void enter(ol_master *master, ol_task *task, ol_update update)
     ol_task_state before = task->actual;
     task->actual = update.state;
     ol_updates_push(master, task, &update);
-    if (ol_task_state_is_terminal(update.state)) {
+    if (ol_task_state_is_terminal(update.state))
         end(master, task, before);
-    } else if (update.state == before) {
-        return;
-    } else if (update.state == OL_TASK(STARTING) && task->behaviour->start == 0) {
-        enter(master, task, from_executor(master, OL_TASK(RUNNING)));
-    } else if (update.state == OL_TASK(STARTING)) {
-        ol_set_timer(master, &task->step, task->behaviour->start, finish_starting);
-    } else if (update.state == OL_TASK(RUNNING) && task->behaviour->run != OL_NEVER) {
+    else if (update.state == OL_TASK(RUNNING) && before != update.state &&
+             task->behaviour->run != OL_NEVER)
         ol_set_timer(master, &task->step, task->behaviour->run, run_out);
-    } else if (update.state == OL_TASK(RUNNING) || task->step.fire != run_out) {
-        ol_timers_cancel(&master->timers, &task->step);
-    }
 }
 
 static void choose_behaviour(ol_master *master, ol_task *task, const ol_task_info *info)
@@ -168,7 +159,10 @@ void ol_task_arrive(ol_master *master, ol_task *task, const ol_task_info *info,
     choose_behaviour(master, task, info);
     if (namesake && namesake->agent == task->agent && !task->executor)
         task->lingers_until = namesake->lingers_until;
-    ol_set_timer(master, &task->step, 0, master->now < task->lingers_until ? bounce : start);
+    if (master->now < task->lingers_until)
+        ol_set_timer(master, &task->step, 0, bounce);
+    else
+        ol_set_timer(master, &task->step, task->behaviour->start, start);
 }
 
 void ol_task_kill(ol_master *master, ol_task *task)

@@ -2,6 +2,9 @@
 #include "rig.h"
 
 #define AGENT SMALL ";disk:100"
+#define SLOW_TO_START CONFIG(.behaviours = &slow_to_start, .n_behaviours = 1)
+
+static const ol_task_behaviour slow_to_start = {"*", 5 * OL_SECOND, OL_NEVER, OL_TASK(FINISHED)};
 
 static rig *launched_with(ol_arena *arena, ol_master_config config, const char *info,
                           const char *operations)
@@ -96,7 +99,7 @@ TEST(tasks_follow_the_first_behaviour_that_fits)
                       LAUNCH(TASK("slow") "," TASK("short") "," TASK("web") "," TASK_WITH(
                           "bounded", COMMAND
                           ",'resources':[<cpus:1>],'max_completion_time':{'nanoseconds':4e9}")));
-    static const char *const by_second[] = {"short FINISHED!", "slow RUNNING!", "",
+    static const char *const by_second[] = {"short FINISHED!", "slow STARTING! | slow RUNNING!", "",
                                             "bounded FAILED MAX_COMPLETION_TIME_REACHED!",
                                             "slow FAILED!"};
     for (size_t i = 0; i < G_N_ELEMENTS(by_second); i++) {
@@ -136,15 +139,27 @@ TEST(a_kill_depends_on_the_task_and_the_framework)
 
 TEST(a_staging_task_is_killed_by_its_agent_with_its_group)
 {
-    rig *r = rig_new(arena, AGENT, "");
-    const ol_call *accept = rig_parse(
-        r, &mesos__v1__scheduler__call__descriptor,
-        "{'framework_id':@f1,'type':'ACCEPT','accept':{'offer_ids':[@o1],'operations':[" GROUP(
-            TASK("t1") "," TASK("t2")) "]}}");
-    ol_master_call(r->master, 1, accept, &r->err);
+    rig *r = launched_with(arena, SLOW_TO_START, "", GROUP(TASK("t1") "," TASK("t2")));
+    rig_call(r, 1, "RECONCILE", "'tasks':[{'task_id':@t1}]");
+    assert_heard(r, "t1 STAGING RECONCILIATION");
     rig_call(r, 1, "KILL", "'task_id':@t2");
     assert_heard(r, "t2 KILLED TASK_KILLED_DURING_LAUNCH from agent! | t1 KILLED "
                     "TASK_KILLED_DURING_LAUNCH from agent! | FAILURE a1 e1 0");
+}
+
+TEST(a_step_takes_a_task_no_further_than_it_says)
+{
+    rig *r =
+        launched_with(arena, SLOW_TO_START, "", LAUNCH(TASK("t1") "," TASK("t2") "," TASK("t3")));
+    move(r, "t1", OL_TASK(STARTING));
+    move(r, "t2", OL_TASK(RUNNING));
+    move(r, "t3", OL_TASK(KILLING));
+    assert_heard(r, "t1 STARTING! | t2 RUNNING! | t3 KILLING!");
+    rig_advance(r, 5);
+    assert_heard(r, "t1 RUNNING!");
+    move(r, "t1", OL_TASK(STARTING));
+    rig_advance(r, 60);
+    assert_heard(r, "t1 STARTING!");
 }
 
 TEST(the_default_executor_ends_a_group_and_leaves_when_idle)
@@ -233,6 +248,7 @@ int main(void)
         CASE(a_command_executor_lingers_for_a_second),
         CASE(a_kill_depends_on_the_task_and_the_framework),
         CASE(a_staging_task_is_killed_by_its_agent_with_its_group),
+        CASE(a_step_takes_a_task_no_further_than_it_says),
         CASE(the_default_executor_ends_a_group_and_leaves_when_idle),
         CASE(a_custom_executor_stays_until_it_is_shut_down),
         CASE(an_executor_that_dies_takes_its_tasks_with_it),
