@@ -84,7 +84,9 @@ static void refuse_operation(const ol_acceptance *acceptance, const ol_operation
 {
     if (!is_launch(operation))
         ol_error_wrap(why, "%s", OL_ENUM_NAME(offer__operation__type, operation->type));
-    if (!fail_operation(acceptance, operation, OL_REFUSED_OPERATION, why->message))
+    /* One of unknown type is skipped rather than dropped, so even with an id it has no answer. */
+    bool is_skipped = !operation->has_type || operation->type == OL_OPERATION(UNKNOWN);
+    if (is_skipped || !fail_operation(acceptance, operation, OL_REFUSED_OPERATION, why->message))
         tell_observer(acceptance,
                       (ol_refusal){.kind = OL_REFUSED_OPERATION, .message = why->message});
 }

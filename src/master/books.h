@@ -129,7 +129,8 @@ typedef struct {
     uint32_t n_running; /* Its tasks that have not ended on the agent. */
     bool is_default, exits_with_tasks, shares_cgroups;
     bool is_charged, is_alive;
-    int exit_status; /* As wait gives it; -1 if it went with its agent, or never got there. */
+    bool has_exited; /* Not if it went with its agent, or never got there. */
+    int exit_status; /* As wait gives it. */
     GList in_agent, in_framework;
     ol_timer exit;
 } ol_executor;

@@ -73,7 +73,6 @@ ol_executor *ol_executor_launch(ol_master *master, ol_member *member, ol_agent *
                               .info_length = packed.length,
                               .container = master->tasks->len + 1,
                               .is_default = info->has_type && info->type == OL_EXECUTOR(DEFAULT),
-                              .exit_status = -1,
                               .is_alive = !agent->is_cut_off};
     executor->exits_with_tasks =
         executor->is_default || has_label(info->labels, OL_EXITS_WITH_TASKS);
@@ -166,9 +165,12 @@ const char *ol_executor_info_difference(ol_master *master, const ol_executor_inf
 }
 
 const char *ol_executor_difference(ol_master *master, const ol_executor *executor,
-                                   const ol_executor_info *info, const ol_bag *resources)
+                                   const ol_member *member, const ol_executor_info *info,
+                                   const ol_bag *resources)
 {
-    if (!ol_bag_equal(&executor->resources, resources))
+    /* Resources that are allocated to different roles are of different kinds. */
+    if (!ol_bag_equal(&executor->resources, resources) ||
+        (resources->n && member != executor->member))
         return "resources";
     ol_bytes packed = pack_info(master->scratch, info);
     if (packed.length == executor->info_length &&
@@ -200,6 +202,7 @@ void ol_executor_report_end(ol_master *master, ol_executor *executor)
 void ol_executor_exit(ol_master *master, ol_executor *executor, int status)
 {
     executor->is_alive = false;
+    executor->has_exited = true;
     executor->exit_status = status;
     if (!executor->agent->is_cut_off)
         ol_executor_report_end(master, executor);

@@ -14,9 +14,11 @@ ol_executor *ol_executor_find(const ol_framework *framework, ol_agent *agent, co
 ol_executor *ol_executor_launch(ol_master *master, ol_member *member, ol_agent *agent,
                                 const ol_executor_info *info, const ol_bag *resources);
 
-/* The first field in which `info` is not that of the running executor, or NULL. */
+/* The first field in which `info`, on an offer to `member`, is not that of the running executor, or
+ * NULL. */
 const char *ol_executor_difference(ol_master *master, const ol_executor *executor,
-                                   const ol_executor_info *info, const ol_bag *resources);
+                                   const ol_member *member, const ol_executor_info *info,
+                                   const ol_bag *resources);
 
 /* The same for two descriptions. */
 const char *ol_executor_info_difference(ol_master *master, const ol_executor_info *a,

@@ -113,9 +113,11 @@ static void remove_for_good(ol_master *master, ol_agent *agent, ol_agent_status 
         ol_task_state state = status == OL_AGENT_GONE
                                   ? ol_lost_or(task->member->framework, OL_TASK(GONE_BY_OPERATOR))
                                   : OL_TASK(LOST);
-        bool was_held = task->standing == OL_STANDING_HELD;
+        /* Only an operator can settle the fate of a task that is out of reach. */
+        bool is_reported = task->standing == OL_STANDING_HELD ||
+                           (task->standing == OL_STANDING_UNREACHABLE && status == OL_AGENT_GONE);
         ol_task_retire(master, task, state);
-        if (was_held)
+        if (is_reported)
             report(master, task, state,
                    state == OL_TASK(LOST) ? OL_REASON(AGENT_REMOVED)
                                           : OL_REASON(AGENT_REMOVED_BY_OPERATOR));
@@ -179,7 +181,7 @@ static void take_executor_back(ol_master *master, ol_executor *executor)
     if (executor->is_alive) {
         learn_of(executor->member->framework);
         ol_executor_set_charged(master, executor, true);
-    } else if (executor->is_charged) {
+    } else if (executor->is_charged && executor->has_exited) {
         ol_executor_report_end(master, executor);
     } else {
         ol_executor_retire(master, executor);

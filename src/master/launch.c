@@ -92,9 +92,10 @@ static bool check_executor(unit *each, ol_error *err)
     ol_bag_add_resources(&each->for_executor, acceptance->master->kinds, OL_RESOURCES(info));
     each->running =
         ol_executor_find(acceptance->framework, acceptance->agent, info->executor_id->value);
-    const char *field = each->running ? ol_executor_difference(acceptance->master, each->running,
-                                                               info, &each->for_executor)
-                                      : NULL;
+    const char *field = each->running
+                            ? ol_executor_difference(acceptance->master, each->running,
+                                                     acceptance->member, info, &each->for_executor)
+                            : NULL;
     if (field) {
         each->fault = OL_REFUSED_ID;
         return ol_fail(err, "it already runs on agent %s, with different `%s`",

@@ -191,7 +191,7 @@ bool ol_operation_apply(ol_acceptance *acceptance, const ol_operation *operation
     resources_in(operation, &resources);
     if (!ol_resources_check_usable(resources, err) ||
         !ol_check_allocation(acceptance, resources, err) ||
-        (how->type == OL_OPERATION(CREATE) && !ol_resources_check_together(resources, err)))
+        (how->strip == strip_volume && !ol_resources_check_together(resources, err)))
         return false;
 
     g_auto(ol_bag) consumed = {0};

@@ -153,6 +153,19 @@ TEST(an_executor_is_charged_once_and_must_not_change)
     assert_contains(rig_heard(r), "o2 a1 cpus:1.5;mem:4096 with e1");
 }
 
+TEST(an_executor_with_resources_serves_one_role)
+{
+    rig *r = rig_new(arena, "cpus(a):2;cpus(b):2;mem:64", ROLES("'a','b'"));
+#define FOR_ROLE(role)                                                                             \
+    LAUNCH(TASK_WITH(role,                                                                         \
+                     "'resources':[<cpus(" role                                                    \
+                     "):1>],'executor':{'executor_id':@e1,'resources':[<mem:32>]," COMMAND "}"))
+    rig_accept(r, 1, "o1", FOR_ROLE("a"), 100);
+    rig_accept(r, 1, "o2", FOR_ROLE("b"), 100);
+    assert_heard(r, "a STARTING! | a RUNNING! | b ERROR TASK_INVALID");
+    assert_contains(r->refusals->str, "with different `resources`");
+}
+
 TEST(a_group_stands_or_falls_together)
 {
 #define MEMBER(fields)                                                                             \
@@ -228,6 +241,10 @@ TEST(a_broken_rule_drops_an_operation_in_silence)
         {CREATE(SHARED_VOLUME), "needs the SHARED_RESOURCES"},
         {CREATE(VOLUME), "the framework's principal", ",'principal':'p'"},
         {DESTROY(VOLUME), "the offer has none left"},
+        {CREATE(SHARED_VOLUME) "," DESTROY(SHARED_VOLUME "," SHARED_VOLUME), "listed twice",
+         ",'capabilities':[" CAN(SHARED_RESOURCES) "]"},
+        {"{'id':@op,'type':'UNKNOWN'}", "no such operation"},
+        {"{'id':@op}", "no such operation"},
         {"{'type':'GROW_VOLUME'}", "no such operation is simulated"},
         {"{'type':'CREATE'}", "lacks the field"},
     };
@@ -301,6 +318,7 @@ int main(void)
         CASE(a_shortfall_says_how_much),
         CASE(a_malformed_resource_fails_its_whole_operation_first),
         CASE(an_executor_is_charged_once_and_must_not_change),
+        CASE(an_executor_with_resources_serves_one_role),
         CASE(a_group_stands_or_falls_together),
         CASE(a_reservation_serves_at_once_and_outlives_its_framework),
         CASE(a_refined_reservation_needs_the_capability_to_be_seen),

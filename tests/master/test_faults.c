@@ -90,6 +90,22 @@ TEST(an_unreachable_task_keeps_its_id_and_may_end_unseen)
     assert_heard(r, "t1 ERROR TASK_INVALID | t1 FINISHED! | o4 a1 " SMALL);
 }
 
+TEST(marking_an_unreachable_agent_gone_ends_its_tasks)
+{
+    static const char *const cases[][2] = {
+        {PARTITION_AWARE, "t1 GONE_BY_OPERATOR AGENT_REMOVED_BY_OPERATOR"},
+        {"", "t1 LOST AGENT_REMOVED"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        rig *r = running(arena, cases[i][0]);
+        partition(r);
+        rig_advance(r, 75);
+        rig_heard(r);
+        ol_master_lose_agent(r->master, "a1", OL_LOSS_GONE, &r->err);
+        assert_heard(r, cases[i][1]);
+    }
+}
+
 TEST(a_short_partition_loses_launches_and_delays_kills)
 {
     rig *r = running(arena, PARTITION_AWARE);
@@ -101,7 +117,8 @@ TEST(a_short_partition_loses_launches_and_delays_kills)
     assert_heard(r, "");
     restore(r);
     rig_advance(r, 100);
-    assert_heard(r, "t2 DROPPED RECONCILIATION from agent! | t1 KILLED! | FAILURE a1 e1 -1");
+    assert_heard(r, "t2 DROPPED RECONCILIATION from agent! | t1 KILLED!");
+    assert_snapshot(r, "agents.a1.used.cpus", "0");
 }
 
 TEST(a_crashed_agent_comes_back_empty_and_one_that_is_gone_never)
@@ -195,6 +212,7 @@ int main(void)
         CASE(a_step_needs_a_known_agent_and_a_new_one_a_new_id),
         CASE(lost_can_be_followed_by_running),
         CASE(an_unreachable_task_keeps_its_id_and_may_end_unseen),
+        CASE(marking_an_unreachable_agent_gone_ends_its_tasks),
         CASE(a_short_partition_loses_launches_and_delays_kills),
         CASE(a_crashed_agent_comes_back_empty_and_one_that_is_gone_never),
         CASE(maintenance_warns_until_it_is_called_off),
