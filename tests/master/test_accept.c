@@ -153,6 +153,17 @@ TEST(an_executor_is_charged_once_and_must_not_change)
     assert_contains(rig_heard(r), "o2 a1 cpus:1.5;mem:4096 with e1");
 }
 
+TEST(a_running_executor_needs_no_room_in_the_offer)
+{
+    rig *r = rig_new(arena, "cpus:2.5", "");
+    rig_accept(r, 1, "o1",
+               LAUNCH(TASK_UNDER("t1", EXECUTOR("e1", COMMAND)) "," TASK_UNDER(
+                   "t2", EXECUTOR("e1", COMMAND))),
+               0);
+    assert_string_equal(r->refusals->str, "");
+    assert_snapshot(r, "agents.a1.used.cpus", "2.5");
+}
+
 TEST(an_executor_with_resources_serves_one_role)
 {
     rig *r = rig_new(arena, "cpus(a):2;cpus(b):2;mem:64", ROLES("'a','b'"));
@@ -291,6 +302,18 @@ TEST(a_shared_volume_is_offered_while_in_use)
     assert_heard(r, "RESCIND o2 | o4 a1 cpus:2;disk(web):10");
 }
 
+TEST(unacknowledged_feedback_comes_again_on_a_new_stream)
+{
+    rig *r = rig_new(arena, SMALL, "'role':'web'," DURABLE);
+    r->hides_offers = true;
+    rig_accept(r, 1, "o1", NAMED("op", SCALAR("cpus", 1, DYNAMIC)), 0);
+    ol_master_close(r->master, 1);
+    rig_advance(r, 60);
+    rig_heard(r);
+    rig_subscribe_as(r, "f1", "'role':'web'", "");
+    assert_heard(r, "2: SUBSCRIBED f1 | 2: op OPERATION_FINISHED!");
+}
+
 TEST(an_operation_with_an_id_reports_until_acknowledged)
 {
     rig *r = rig_new(arena, SMALL, "'role':'web'");
@@ -318,6 +341,7 @@ int main(void)
         CASE(a_shortfall_says_how_much),
         CASE(a_malformed_resource_fails_its_whole_operation_first),
         CASE(an_executor_is_charged_once_and_must_not_change),
+        CASE(a_running_executor_needs_no_room_in_the_offer),
         CASE(an_executor_with_resources_serves_one_role),
         CASE(a_group_stands_or_falls_together),
         CASE(a_reservation_serves_at_once_and_outlives_its_framework),
@@ -325,6 +349,7 @@ int main(void)
         CASE(a_broken_rule_drops_an_operation_in_silence),
         CASE(a_volume_is_offered_as_it_was_created),
         CASE(a_shared_volume_is_offered_while_in_use),
+        CASE(unacknowledged_feedback_comes_again_on_a_new_stream),
         CASE(an_operation_with_an_id_reports_until_acknowledged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

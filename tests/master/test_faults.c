@@ -121,6 +121,30 @@ TEST(a_short_partition_loses_launches_and_delays_kills)
     assert_snapshot(r, "agents.a1.used.cpus", "0");
 }
 
+TEST(a_waiting_kill_is_lost_when_the_agent_is_given_up)
+{
+    rig *r = running(arena, PARTITION_AWARE);
+    r->hides_offers = true;
+    partition(r);
+    rig_call(r, 1, "KILL", "'task_id':@t1");
+    rig_advance(r, 75);
+    rig_heard(r);
+    restore(r);
+    assert_heard(r, "t1 RUNNING AGENT_REREGISTERED");
+}
+
+TEST(an_executor_that_exits_unseen_is_reported_on_return)
+{
+    rig *r = rig_new(arena, SMALL ";disk:1", "");
+    r->hides_offers = true;
+    rig_accept(r, 1, "o1", GROUP(TASK("t1")), 0);
+    partition(r);
+    ol_master_move_tasks(r->master, 1, "t1", NULL, &(ol_task_change){.state = OL_TASK(FINISHED)});
+    assert_heard(r, "t1 STARTING! | t1 RUNNING!");
+    restore(r);
+    assert_heard(r, "t1 FINISHED! | FAILURE a1 e1 0");
+}
+
 TEST(a_crashed_agent_comes_back_empty_and_one_that_is_gone_never)
 {
     rig *r = running(arena, CHECKPOINTING PARTITION_AWARE);
@@ -152,6 +176,19 @@ TEST(maintenance_warns_until_it_is_called_off)
     assert_heard(r, "INVERSE_OFFERS o5");
     assert_true(ol_master_cancel_maintenance(r->master, "a1", &r->err));
     assert_heard(r, "RESCIND o3 | RESCIND_INVERSE_OFFER o5 | o6 a1 cpus:3;mem:4096");
+}
+
+TEST(an_offer_alone_earns_a_warning_and_a_revive_repeats_it)
+{
+    rig *r = rig_new(arena, SMALL, "");
+    ol_master_schedule_maintenance(r->master, "a1", 0, OL_NEVER, &r->err);
+    assert_heard(r, "RESCIND o1 | o2 a1 " SMALL " unavailable | INVERSE_OFFERS o3");
+    rig_call(r, 1, "DECLINE_INVERSE_OFFERS",
+             "'inverse_offer_ids':[@o3],'filters':{'refuse_seconds':100}");
+    rig_advance(r, 50);
+    assert_heard(r, "");
+    rig_call(r, 1, "REVIVE", NULL);
+    assert_heard(r, "INVERSE_OFFERS o4");
 }
 
 TEST(an_inverse_offer_times_out)
@@ -214,8 +251,11 @@ int main(void)
         CASE(an_unreachable_task_keeps_its_id_and_may_end_unseen),
         CASE(marking_an_unreachable_agent_gone_ends_its_tasks),
         CASE(a_short_partition_loses_launches_and_delays_kills),
+        CASE(a_waiting_kill_is_lost_when_the_agent_is_given_up),
+        CASE(an_executor_that_exits_unseen_is_reported_on_return),
         CASE(a_crashed_agent_comes_back_empty_and_one_that_is_gone_never),
         CASE(maintenance_warns_until_it_is_called_off),
+        CASE(an_offer_alone_earns_a_warning_and_a_revive_repeats_it),
         CASE(an_inverse_offer_times_out),
         CASE(a_new_master_learns_from_its_agents),
         CASE(an_awaited_agent_leaves_questions_open_for_ten_minutes),

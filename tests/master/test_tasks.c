@@ -71,6 +71,8 @@ TEST(the_head_is_repeated_ever_more_slowly_until_acknowledged)
     acknowledge(r, "a1", uuid, 16);
     acknowledge(r, "a1", uuid, 16);
     assert_heard(r, "t1 RUNNING!");
+    rig_advance(r, waits[0]);
+    assert_heard(r, "t1 RUNNING!");
 }
 
 TEST(an_end_that_is_stuck_frees_resources_at_the_next_retry)
@@ -124,6 +126,19 @@ TEST(a_command_executor_lingers_for_a_second)
     assert_heard(r, "t1 STARTING! | t1 RUNNING!");
     assert_snapshot(r, "tasks.t1/1.state", "'TASK_KILLED'");
     assert_snapshot(r, "tasks.t1.state", "'TASK_RUNNING'");
+}
+
+TEST(an_id_is_free_at_once_on_another_agent)
+{
+    rig *r = rig_new(arena, AGENT, "");
+    rig_add_agent(r, "a2", AGENT, "");
+    rig_accept(r, 1, "o1", LAUNCH(TASK("t1")), 0);
+    rig_call(r, 1, "KILL", "'task_id':@t1");
+    rig_heard(r);
+    rig_accept(
+        r, 1, "o2",
+        LAUNCH("{'name':'t1','task_id':@t1,'agent_id':@a2,'resources':[<cpus:1>]," COMMAND "}"), 0);
+    assert_heard(r, "t1 STARTING! | t1 RUNNING!");
 }
 
 TEST(a_kill_depends_on_the_task_and_the_framework)
@@ -246,6 +261,7 @@ int main(void)
         CASE(an_end_that_is_stuck_frees_resources_at_the_next_retry),
         CASE(tasks_follow_the_first_behaviour_that_fits),
         CASE(a_command_executor_lingers_for_a_second),
+        CASE(an_id_is_free_at_once_on_another_agent),
         CASE(a_kill_depends_on_the_task_and_the_framework),
         CASE(a_staging_task_is_killed_by_its_agent_with_its_group),
         CASE(a_step_takes_a_task_no_further_than_it_says),
