@@ -66,6 +66,8 @@ static const char *next_mark(scanner *s)
     while (*s->next) {
         const char *c = s->next++;
         if (g_ascii_isalnum(*c)) {
+            while (g_ascii_isalnum(*s->next))
+                s->next++;
             s->in_word = true;
         } else if (is_mark(s, c)) {
             s->flow += *c == '[' || *c == '{';
