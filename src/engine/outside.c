@@ -3,6 +3,7 @@
 #include "engine/jni_library.h"
 #include "http/child.h"
 #include "http/clock.h"
+#include "http/janitor.h"
 #include "http/session.h"
 #include "http/sockets.h"
 

@@ -1,5 +1,6 @@
 #include "http/process.h"
 
+#include "http/janitor.h"
 #include "http/session.h"
 #include "support/text.h"
 
@@ -28,19 +29,7 @@ static const char kill_session[] =
     " read -r line <\"$stat\" && set -- ${line##*) } && [ \"$4\" = \"$session\" ] &&"
     " kill -s KILL \"${line%% *}\"; done";
 
-static void reap(GPid pid)
-{
-    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
-}
-
-/* These two run in the child, between fork and exec. */
-
-static void leave_session(G_GNUC_UNUSED void *data)
-{
-    setsid();
-}
-
+/* Runs in the child, between fork and exec. */
 static void prepare_child(G_GNUC_UNUSED void *data)
 {
     setsid();
@@ -48,28 +37,6 @@ static void prepare_child(G_GNUC_UNUSED void *data)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
-bool ol_janitor_hire(ol_janitor *janitor, const char *chore, const char *argument, ol_error *err)
-{
-    g_autofree char *script = g_strconcat("trap '' HUP INT TERM; read -r _; ", chore, NULL);
-    const char *command[] = {"/bin/sh", "-c", script, "janitor", argument, NULL};
-    g_autoptr(GError) error = NULL;
-    return g_spawn_async_with_pipes(NULL, (char **)command, NULL,
-                                    G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES |
-                                        G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                                    leave_session, NULL, &janitor->pid, &janitor->pipe, NULL, NULL,
-                                    &error) ||
-           ol_fail(err, "%s", error->message);
-}
-
-void ol_janitor_finish(ol_janitor *janitor)
-{
-    if (janitor->pid == 0)
-        return;
-    close(janitor->pipe);
-    reap(janitor->pid);
-    janitor->pid = 0;
 }
 
 /* GLib's message names the program, in quotes that depend on the locale, and ends "(cause)". */
@@ -179,10 +146,8 @@ void ol_process_free(ol_process *process)
     if (process->pid != 0) {
         kill(-process->pid, SIGKILL);
         ol_session_kill(process->pid);
-        if (process->janitor.pid != 0)
-            kill(process->janitor.pid, SIGKILL); /* Its chore has just been done. */
-        ol_janitor_finish(&process->janitor);
-        reap(process->pid);
+        ol_janitor_dismiss(&process->janitor);
+        TEMP_FAILURE_RETRY(waitpid(process->pid, NULL, 0));
     }
     if (process->output >= 0)
         close(process->output);

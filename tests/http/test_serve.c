@@ -167,12 +167,12 @@ TEST(a_jump_does_not_outrun_a_framework)
     server *framework = spawn(arena, master->folder, command);
     read_until(arena, framework->output, "subscribed");
     assert_contains(step(master, "{'advance':'1s'}"), " 200 ");
+    assert_contains(step(master, "'fail_over_master'"), " 200 ");
+    assert_contains(step(master, "{'advance':'1s'}"), " 200 ");
+    assert_contains(step(master, "{'expect':{'calls':{'subscribe':2}}}"), " 200 ");
     assert_contains(step(master, "{'lose_agent':'h1'}"), " 200 ");
     assert_contains(step(master, "{'advance':'1h'}"), " 200 ");
     assert_contains(step(master, "{'expect':{'tasks':{'running':3}}}"), " 200 ");
-    assert_contains(step(master, "'fail_over_master'"), " 200 ");
-    assert_contains(step(master, "{'advance':'1s'}"), " 200 ");
-    assert_contains(step(master, "{'expect':{'calls':{'subscribe':1}}}"), " 200 ");
     ol_test_run run = stop(master, SIGTERM);
     assert_contains(run.out, "no rule was broken");
 }
