@@ -13,11 +13,9 @@ typedef Mesos__V1__Scheduler__Call__Accept accept_call;
 
 static void tell_observer(const ol_acceptance *acceptance, ol_refusal refusal)
 {
-    const ol_master_observer *observer = &acceptance->master->config.observer;
     refusal.stream = acceptance->framework->stream;
     refusal.call = acceptance->call;
-    if (observer->refused)
-        observer->refused(observer->context, &refusal);
+    ol_report_refusal(acceptance->master, &refusal);
 }
 
 void ol_refuse_task(const ol_acceptance *acceptance, const ol_task_info *task, ol_refusal_kind kind,

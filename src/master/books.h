@@ -255,6 +255,13 @@ static inline bool ol_agent_has_left(const ol_agent *agent)
     return agent->status == OL_AGENT_REMOVED || agent->status == OL_AGENT_GONE;
 }
 
+static inline void ol_report_refusal(const ol_master *master, const ol_refusal *refusal)
+{
+    const ol_master_observer *observer = &master->config.observer;
+    if (observer->refused)
+        observer->refused(observer->context, refusal);
+}
+
 static inline void ol_set_timer(ol_master *master, ol_timer *timer, ol_time span,
                                 void (*fire)(ol_timer *timer, void *master))
 {

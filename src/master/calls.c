@@ -147,14 +147,12 @@ static void perform(ol_master *master, ol_framework *framework, const ol_call *c
     }
 }
 
-static void report_refusal(const ol_master *master, ol_stream stream, const ol_call *call,
-                           const ol_error *why)
+static void refuse_call(const ol_master *master, ol_stream stream, const ol_call *call,
+                        const ol_error *why)
 {
-    const ol_master_observer *observer = &master->config.observer;
     ol_refusal refusal = {
         .kind = OL_REFUSED_CALL, .stream = stream, .call = call, .message = why->message};
-    if (observer->refused)
-        observer->refused(observer->context, &refusal);
+    ol_report_refusal(master, &refusal);
 }
 
 static void subscribe(ol_master *master, ol_stream stream, const ol_call *call)
@@ -163,7 +161,7 @@ static void subscribe(ol_master *master, ol_stream stream, const ol_call *call)
     if (ol_framework_subscribe(master, stream, call->subscribe, &why))
         return;
     if (master->config.scripted)
-        report_refusal(master, stream, call, &why);
+        refuse_call(master, stream, call, &why);
     else
         ol_stream_fail(master, stream, why.message);
 }
@@ -207,6 +205,6 @@ ol_reply ol_master_call(ol_master *master, ol_stream stream, const ol_call *call
     ol_arena_reset(master->scratch);
     ol_reply reply = answer(master, stream, call, why);
     if (reply >= OL_REPLY_BAD_REQUEST)
-        report_refusal(master, stream, call, why);
+        refuse_call(master, stream, call, why);
     return reply;
 }

@@ -189,9 +189,10 @@ bool ol_operation_apply(ol_acceptance *acceptance, const ol_operation *operation
     const conversion *how = conversion_for(operation);
     ol_resource_list resources = {0};
     resources_in(operation, &resources);
+    bool is_of_volumes = how->type == OL_OPERATION(CREATE) || how->type == OL_OPERATION(DESTROY);
     if (!ol_resources_check_usable(resources, err) ||
         !ol_check_allocation(acceptance, resources, err) ||
-        (how->strip == strip_volume && !ol_resources_check_together(resources, err)))
+        (is_of_volumes && !ol_resources_check_together(resources, err)))
         return false;
 
     g_auto(ol_bag) consumed = {0};
