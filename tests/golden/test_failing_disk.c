@@ -194,11 +194,15 @@ TEST(after_a_kill_at_a_random_moment_each_golden_is_the_old_or_the_new)
     }
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const pid_t parent = getpid();
     for (int turn = 0; turn < N_KILLS; turn++) {
         pid_t child = fork();
         assert_true(child >= 0);
-        for (int version = turn; child == 0; version++)
-            ol_suite_run((ol_paths){&paths[version % 2], 1}, &options);
+        if (child == 0) {
+            for (int version = turn; getppid() == parent; version++)
+                ol_suite_run((ol_paths){&paths[version % 2], 1}, &options);
+            _exit(0);
+        }
         g_usleep((gulong)g_rand_int_range(random, 0, MAX_DELAY_MICROSECONDS));
         kill(child, SIGKILL);
         int status;
