@@ -1,11 +1,9 @@
 /* The checks come in the order in which a real master makes them, since the first decides. */
 #include "http/endpoint.h"
 #include "mesos/message_json.h"
+#include "support/limits.h"
 
 #include <string.h>
-
-/* A value costs two bytes to send and a hundred to hold, so the size of a body is no bound. */
-enum { MAX_JSON_VALUES = 4000000 };
 
 static bool has_zero_quality(char *const *parameters)
 {
@@ -38,7 +36,7 @@ static bool check_value_count(const char *json, ol_error *err)
 {
     size_t n_values = 0;
     bool in_string = false;
-    for (const char *c = json; *c && n_values <= MAX_JSON_VALUES; c++) {
+    for (const char *c = json; *c && n_values <= OL_MAX_CALL_VALUES; c++) {
         if (*c == '\\' && c[1])
             c++;
         else if (*c == '"')
@@ -46,8 +44,8 @@ static bool check_value_count(const char *json, ol_error *err)
         else if (!in_string)
             n_values += *c == ',' || *c == '[' || *c == '{';
     }
-    return n_values <= MAX_JSON_VALUES ||
-           ol_fail(err, "body: past the limit of %d values in one call", MAX_JSON_VALUES);
+    return n_values <= OL_MAX_CALL_VALUES ||
+           ol_fail(err, "body: past the limit of %d values in one call", OL_MAX_CALL_VALUES);
 }
 
 static const ol_call *read_call(ol_arena *arena, ol_bytes body, bool is_json, ol_error *err)
