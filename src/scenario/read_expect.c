@@ -165,8 +165,11 @@ static void read_refused(ol_reader *r, ol_entry item, ol_expectation *e)
 static void read_counts(ol_reader *r, ol_entry item, ol_expectation *e)
 {
     bool of_tasks = e->kind == OL_EXPECT_TASKS;
-    if (!ol_read_map(r, item, NULL))
+    if (!ol_entry_is(item, OL_NODE_MAP)) {
+        ol_read_mismatch(r, item,
+                         of_tasks ? "counts, such as {running: 1}" : "counts, such as {revive: 1}");
         return;
+    }
     ol_expected_count *counts = OL_NEW_ARRAY(r->arena, ol_expected_count, item.node->length);
     e->counts = counts;
     for (size_t i = 0; i < item.node->length; i++) {

@@ -153,7 +153,10 @@ static void refuse_name(ol_reader *r, const ol_node *name)
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         names[i] = forms[i].name;
     const char *colon = strchr(name->text, ':');
-    if (colon && colon[1])
+    g_autofree char *first_word = g_strndup(name->text, strcspn(name->text, " "));
+    if (find_form(first_word))
+        ol_read_error(r, name, "'%s' needs a colon after '%s'", name->text, first_word);
+    else if (colon && colon[1])
         ol_read_error(r, name, "'%s' needs a space after its colon", name->text);
     else
         ol_read_unknown(r, name, "step", names);

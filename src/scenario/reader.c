@@ -88,9 +88,33 @@ void ol_read_warning(ol_reader *r, const ol_node *at, const char *format, ...)
     va_end(arguments);
 }
 
+/* The choice that other tools call by this word, which no spelling would lead to; or NULL. */
+static const char *find_synonym(const char *word, const char *const *choices)
+{
+    static const struct {
+        const char *theirs, *ours;
+    } synonyms[] = {
+        {"wait", "advance"},    {"sleep", "advance"},      {"assert", "expect"},
+        {"count", "instances"}, {"replicas", "instances"}, {"instances", "count"},
+        {"slave", "agent"},     {"slave_id", "agent"},     {"slaves", "agents"},
+        {"nodes", "agents"},    {"cores", "cpus"},         {"ram", "mem"},
+        {"model", "scheduler"}, {"running", "tasks"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++) {
+        if (strcmp(word, synonyms[i].theirs) == 0 && g_strv_contains(choices, synonyms[i].ours))
+            return synonyms[i].ours;
+    }
+    return NULL;
+}
+
 void ol_read_unknown(ol_reader *r, const ol_node *word, const char *what,
                      const char *const *choices)
 {
+    const char *synonym = find_synonym(word->text, choices);
+    if (synonym) {
+        ol_read_error(r, word, "unknown %s '%s'; did you mean '%s'?", what, word->text, synonym);
+        return;
+    }
     ol_error err;
     ol_error_unknown(&err, what, word->text, choices);
     ol_read_error(r, word, "%s", err.message);
@@ -185,7 +209,8 @@ ol_entry ol_read_required(ol_reader *r, ol_entry owner, const char *key)
         return entry;
     /* A misspelling of it has been reported already. */
     for (size_t i = 0; r->n_errors && i < owner.node->length; i++) {
-        if (ol_nearest(owner.node->pairs[i].key->text, OL_KEYS(key)))
+        const char *given = owner.node->pairs[i].key->text;
+        if (ol_nearest(given, OL_KEYS(key)) || find_synonym(given, OL_KEYS(key)))
             return entry;
     }
     ol_read_error(r, owner.node, "%s: the key '%s' is missing", owner.key, key);

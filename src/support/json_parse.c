@@ -21,16 +21,35 @@ static bool read_value(parser *p, cJSON *value, int depth);
 #define fail_here(p, ...)                                                                          \
     ol_fail_at((p)->err, ol_text_position((p)->file, (p)->text, (p)->at), __VA_ARGS__)
 
+/* Names the slip, where the text looks like another language's. */
+static const char *hint(const char *text)
+{
+    static const struct {
+        const char *starts[4], *hint;
+    } slips[] = {
+        {{"'"}, "; JSON strings take double quotes"},
+        {{"/", "#"}, "; JSON has no comments"},
+        {{"NaN", "Infinity"}, "; JSON has no bare NaN or Infinity"},
+        {{"True", "False", "None"}, "; JSON writes true, false and null"},
+        {{"```"}, "; remove the Markdown fence"},
+        {{"<"}, "; this looks like HTML or XML"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        for (const char *const *start = slips[i].starts; *start; start++) {
+            if (g_str_has_prefix(text, *start))
+                return slips[i].hint;
+        }
+    }
+    return "";
+}
+
 static bool expected(const parser *p, const char *what)
 {
     if (!*p->at)
         return fail_here(p, "expected %s, but the JSON ends here", what);
     gunichar found = g_utf8_get_char_validated(p->at, -1);
     if (found > ' ' && found < 0x7f)
-        return fail_here(p, "expected %s, found '%c'%s", what, *p->at,
-                         found == '\''                  ? "; JSON strings take double quotes"
-                         : found == '/' || found == '#' ? "; JSON has no comments"
-                                                        : "");
+        return fail_here(p, "expected %s, found '%c'%s", what, *p->at, hint(p->at));
     if (!g_unichar_validate(found))
         return fail_here(p, "expected %s, found the byte 0x%02x", what, (guchar)*p->at);
     return fail_here(p, "expected %s, found the character U+%04X", what, found);

@@ -304,6 +304,21 @@ TEST(past_the_limits)
                 "t.yaml:2:54: past the limit of 10 million steps, repeats counted\n");
 }
 
+TEST(a_newcomers_words_lead_to_ours)
+{
+    assert_told(FIRST_FIT "steps:\n- wait: 1s\n- advance 1s\n- submit: {count: 2, cpus: 1}\n"
+                          "- offer: {id: o1, slave: s1}\n- expect: {running: 2}\n"
+                          "- expect: {tasks: 2}\n",
+                "t.yaml:3:3: unknown step 'wait'; did you mean 'advance'?\n"
+                "t.yaml:4:3: 'advance 1s' needs a colon after 'advance'\n"
+                "t.yaml:5:12: unknown key 'count'; did you mean 'instances'?\n"
+                "t.yaml:6:19: unknown key 'slave'; did you mean 'agent'?\n"
+                "t.yaml:7:12: unknown key 'running'; did you mean 'tasks'?\n"
+                "t.yaml:8:19: tasks: expected counts, such as {running: 1}, found '2'\n");
+    assert_told("model: first-fit\nsteps: [restart]\n",
+                "t.yaml:1:1: unknown key 'model'; did you mean 'scheduler'?\n");
+}
+
 TEST(a_mistake_behind_an_alias_is_told_once)
 {
     assert_told(FIRST_FIT "x-wait: &wait {advance: 1}\nsteps: [*wait, *wait]\n",
@@ -328,6 +343,7 @@ int main(void)
         CASE(mistakes_in_snapshots),
         CASE(mistakes_in_expectations),
         CASE(past_the_limits),
+        CASE(a_newcomers_words_lead_to_ours),
         CASE(a_mistake_behind_an_alias_is_told_once),
         CASE(places_in_json_count_characters),
     };
