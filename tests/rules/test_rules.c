@@ -205,6 +205,18 @@ TEST(tasks_that_end_for_ever_do_not_keep_the_run_going)
                  FIRST_FIT "tasks: [{match: '*', run: 20s, end: killed}]\nsteps:\n" WEB("4"));
 }
 
+TEST(other_tasks_turnover_hides_no_shortage_and_makes_none)
+{
+#define CHURN(cpus, instances)                                                                     \
+    "scheduler: {model: first-fit}\nagents: [{id: a1, cpus: " cpus ", mem: 4096}]\n"               \
+    "tasks: [{match: 'job-*', run: 7s, end: finished}]\n"                                          \
+    "steps:\n- submit: {name: job, instances: " instances ", cpus: 2, mem: 64}\n"
+    assert_breaks(
+        arena, CHURN("3", "1000") DEMAND("1"),
+        "0 of 1 tasks 'web-*' are running, and for 1m only other tasks have come and gone");
+    assert_holds(arena, CHURN("2", "1000") WEB("1") "- advance: 1h\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +236,7 @@ int main(void)
         CASE(a_breach_is_traced_and_does_not_flood),
         CASE(a_threshold_of_nothing_does_not_stop_the_clock),
         CASE(tasks_that_end_for_ever_do_not_keep_the_run_going),
+        CASE(other_tasks_turnover_hides_no_shortage_and_makes_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ void ol_blame(ol_watch *watch, ol_rule_id rule, const char *subject, const char 
         return;
 
     g_autoptr(GString) summary = g_string_new(NULL);
-    if (ol_world_n_drivers(rules->world) > 1)
+    if (ol_watch_has_rivals(watch))
         g_string_printf(summary, "%s: ", ol_driver_name(watch->driver));
     va_list arguments;
     va_start(arguments, format);

@@ -53,6 +53,8 @@ static ol_tally *count(ol_census *census, const char *name, int change)
             if (tally->pattern && !g_pattern_spec_match_string(tally->pattern, name))
                 continue;
             tally->n_live += (uint64_t)change;
+            if (change != 0)
+                tally->moved_at = ol_watch_now(census->watch);
             if (!best || strlen(tally->match) >= strlen(best->match))
                 best = tally;
         }
@@ -85,7 +87,8 @@ void ol_census_move(ol_census *census, const ol_task_view *task)
     if (task->serial >= slots->len)
         g_array_set_size(slots, task->serial + 256);
     guint *slot = &g_array_index(slots, guint, task->serial);
-    if (ol_task_state_is_live(task->state) == (*slot != 0))
+    census->last_change = (int)ol_task_state_is_live(task->state) - (*slot != 0);
+    if (census->last_change == 0)
         return;
 
     if (*slot == 0) {
@@ -102,6 +105,8 @@ void ol_census_move(ol_census *census, const ol_task_view *task)
     ol_tally *tally = count(census, task->name, -1);
     if (tally && tally->is_stated && task->state == OL_TASK(FINISHED))
         tally->n_finished++;
+    if (tally && task->state == OL_TASK(FAILED))
+        tally->has_failed = true;
 }
 
 void ol_census_state(ol_census *census, const ol_work *demand)

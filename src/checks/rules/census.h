@@ -29,7 +29,9 @@ typedef struct ol_tally {
     ol_needs needs;      /* If it is stated. */
     const void *key;     /* If not: for the scheduler's `fits`. */
     bool backing_off;
-    uint64_t taken; /* The census that last listed it. */
+    bool has_failed;  /* One of its own tasks has. */
+    ol_time moved_at; /* When a task that it matches last began or ended. */
+    uint64_t taken;   /* The census that last listed it. */
 } ol_tally;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
     GPtrArray *stated, *listed;
     bool is_stale; /* There are tallies that have not counted the older tasks. */
     uint64_t n_taken;
+    int last_change; /* To the number of live tasks, by the latest move: 1, 0 or -1. */
 } ol_census;
 
 void ol_census_init(ol_census *census, ol_watch *watch);

@@ -6,7 +6,6 @@
 typedef struct {
     ol_watch *watch;
     ol_deadline deadline;
-
 } excess;
 
 static const ol_tally *find_excess(ol_watch *watch)

@@ -62,13 +62,13 @@ typedef struct {
     void (*finish)(void *state); /* May be NULL. */
 } ol_checker;
 
-enum { OL_N_CHECKERS = 13 };
+enum { OL_N_CHECKERS = 14 };
 extern const ol_checker *const ol_checker_table[OL_N_CHECKERS];
 
 extern const ol_checker ol_check_launches, ol_check_offers, ol_check_crashes,
-    ol_check_acknowledgements, ol_check_shortage, ol_check_excess, ol_check_idle_rounds,
-    ol_check_revives, ol_check_reconciliation, ol_check_identity, ol_check_reservations,
-    ol_check_relaunches, ol_check_silence;
+    ol_check_acknowledgements, ol_check_shortage, ol_check_starvation, ol_check_excess,
+    ol_check_idle_rounds, ol_check_revives, ol_check_reconciliation, ol_check_identity,
+    ol_check_reservations, ol_check_relaunches, ol_check_silence;
 
 /* Stands for an id, so that ids need not be copied: 64 bits of FNV-1a. */
 typedef gsize ol_key;

@@ -1,8 +1,6 @@
 /* meets-demand. A task counts from its launch, since how long it takes to start is not the
  * scheduler's doing. */
-#include "checks/rules/watch.h"
-#include "master/inspect.h"
-#include "mesos/offer.h"
+#include "checks/rules/room.h"
 
 #include <inttypes.h>
 
@@ -15,69 +13,6 @@ typedef struct {
     bool is_wanting; /* It was short at the last look, and nothing fitted. */
     bool is_suspect; /* It was short at the last look, and something fitted. */
 } shortage;
-
-static int64_t thousandths(double amount)
-{
-    return amount < 9e15 ? llround(amount * 1000) : INT64_MAX;
-}
-
-/* Whether the offer has that much, summed over its reservations. Ranges count their members. */
-static bool has_enough(const ol_offer *offer, const char *name, double amount)
-{
-    int64_t lacking = thousandths(amount);
-    for (size_t i = 0; i < offer->n_resources && lacking > 0; i++) {
-        const ol_resource *resource = offer->resources[i];
-        if (strcmp(resource->name, name) != 0 || resource->revocable || resource->disk)
-            continue;
-        if (resource->scalar)
-            lacking -= thousandths(resource->scalar->value);
-        for (size_t k = 0; resource->ranges && k < resource->ranges->n_range && lacking > 0; k++) {
-            const Mesos__V1__Value__Range *range = resource->ranges->range[k];
-            lacking -= thousandths((double)(range->end - range->begin) + 1);
-        }
-    }
-    return lacking <= 0;
-}
-
-static bool fits(const ol_watch *watch, const ol_tally *tally, const ol_offer *offer)
-{
-    if (!tally->is_stated)
-        return watch->scheduler->fits &&
-               watch->scheduler->fits(ol_driver_self(watch->driver), tally->key, offer);
-    const ol_needs *needs = &tally->needs;
-    return !offer->unavailability && has_enough(offer, "cpus", needs->cpus) &&
-           has_enough(offer, "mem", needs->mem) && has_enough(offer, "disk", needs->disk) &&
-           has_enough(offer, "gpus", needs->gpus) && has_enough(offer, "ports", needs->ports);
-}
-
-typedef struct {
-    const ol_watch *watch;
-    GPtrArray *short_ones;
-    GHashTable *out_of_reach; /* Agents with an offer that went astray. */
-    const ol_tally *found;
-    GString *room;
-} search;
-
-static bool try_offer(void *context, const ol_offer *offer)
-{
-    search *query = context;
-    if (g_hash_table_contains(query->out_of_reach, OL_KEY(ol_key_of(offer->agent_id->value))))
-        return true;
-    for (guint i = 0; i < query->short_ones->len; i++) {
-        if (!fits(query->watch, query->short_ones->pdata[i], offer))
-            continue;
-        query->found = query->short_ones->pdata[i];
-        g_string_printf(query->room, "agent %s has room\nfree there: ", offer->agent_id->value);
-        ol_resources_write(query->room, OL_RESOURCES(offer));
-        return false;
-    }
-    return true;
-}
-
-static void add_agent(G_GNUC_UNUSED gpointer offer, gpointer agent, gpointer agents)
-{
-    g_hash_table_add(agents, agent);
-}
 
 static void restart(shortage *self, ol_time now)
 {
@@ -121,22 +56,19 @@ static bool may_be_backing_off(shortage *self, const ol_tally *tally)
 {
     if (!tally->is_stated || self->watch->failure_streak < 2)
         return false;
-    if (self->watch->hidden_timers || self->deadline.span >= OL_RETRY_TIME)
-        return self->watch->hidden_timers;
+    if (self->watch->hidden_timers)
+        return true;
+    if (self->deadline.span >= OL_RETRY_TIME)
+        return false;
     self->deadline.span = OL_RETRY_TIME;
     ol_deadline_open(&self->deadline, self->changed_at);
     return true;
 }
 
-static bool has_rivals(const ol_watch *watch)
-{
-    return ol_world_n_drivers(watch->rules->world) > 1;
-}
-
 /* It refuses nothing, and yet is offered nothing. */
 static bool is_outranked(const shortage *self)
 {
-    return has_rivals(self->watch) && !self->watch->suppressed &&
+    return ol_watch_has_rivals(self->watch) && !self->watch->suppressed &&
            MAX(self->offered_at, self->refusing_until) <= self->changed_at;
 }
 
@@ -144,7 +76,7 @@ static bool is_outranked(const shortage *self)
 static bool needs_second_look(shortage *self)
 {
     const ol_watch *watch = self->watch;
-    if (!has_rivals(watch) || self->is_suspect)
+    if (!ol_watch_has_rivals(watch) || self->is_suspect)
         return false;
     self->is_suspect = true;
     ol_deadline_open(&self->deadline, ol_watch_now(watch));
@@ -161,13 +93,8 @@ static void look(ol_deadline *deadline)
     if (!self->is_wanting || !ol_watch_is_informed(watch) || is_outranked(self))
         return;
 
-    g_autoptr(GHashTable) out_of_reach = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) room = g_string_new(NULL);
-    g_hash_table_foreach(watch->stranded, add_agent, out_of_reach);
-    search query = {watch, short_ones, out_of_reach, NULL, room};
-    ol_master_visit_free(ol_world_master(watch->rules->world), watch->framework_id, try_offer,
-                         &query);
-    const ol_tally *tally = query.found;
+    const ol_tally *tally = ol_room_find(watch, short_ones, room).tally;
     if (!tally || may_be_backing_off(self, tally) || needs_second_look(self))
         return;
     ol_time waited = ol_watch_now(watch) - MAX(self->changed_at, watch->fault_at);
@@ -186,10 +113,7 @@ static void *begin(ol_watch *watch)
     ol_deadline_init(&self->glance, watch, OL_MEETS_DEMAND, glance);
     self->deadline.waits_for_retries = true;
     self->glance.span = MAX(self->deadline.span / 4, OL_SECOND);
-    /* A slow allocator is not the scheduler's doing either. */
-    ol_time interval = watch->rules->scenario->master.allocation_interval;
-    self->within = ol_time_after(self->deadline.span, interval > OL_SECOND ? interval : 0);
-    self->within = MAX(self->within, OL_MILLISECOND); /* Or a back-off would stop the clock. */
+    self->within = ol_room_patience(watch);
     return self;
 }
 

@@ -19,8 +19,7 @@
       "and no other")                                                                              \
     X(OL_MEETS_DEMAND, "meets-demand", ERROR, OL_MINUTE,                                           \
       "revive when work appears, reconcile tasks in doubt, compare scalars in thousandths, and "   \
-      "search every reservation "                                                                  \
-      "and port range")                                                                            \
+      "search every reservation and port range")                                                   \
     X(OL_NO_EXTRA_COPIES, "no-extra-copies", ERROR, OL_MINUTE,                                     \
       "relaunch only on the first terminal update for an instance's present task, and kill tasks " \
       "that come back after being replaced")                                                       \
@@ -57,5 +56,5 @@ const ol_checker *const ol_checker_table[OL_N_CHECKERS] = {
     &ol_check_idle_rounds,  &ol_check_revives,        &ol_check_identity,
     &ol_check_silence,      &ol_check_reconciliation, &ol_check_relaunches,
     &ol_check_reservations, &ol_check_shortage,       &ol_check_excess,
-    &ol_check_offers,
+    &ol_check_starvation,   &ol_check_offers,
 };

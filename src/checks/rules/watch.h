@@ -75,6 +75,11 @@ static inline ol_time ol_watch_now(const ol_watch *watch)
     return ol_world_now(watch->rules->world);
 }
 
+static inline bool ol_watch_has_rivals(const ol_watch *watch)
+{
+    return ol_world_n_drivers(watch->rules->world) > 1;
+}
+
 /* Whether its tasks can be held against its demand: it knows their fate, or could find out. */
 bool ol_watch_is_informed(const ol_watch *watch);
 

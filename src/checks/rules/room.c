@@ -1,0 +1,88 @@
+#include "checks/rules/room.h"
+
+#include "master/inspect.h"
+#include "mesos/offer.h"
+
+static int64_t thousandths(double amount)
+{
+    return amount < 9e15 ? llround(amount * 1000) : INT64_MAX;
+}
+
+/* Whether the offer has that much, summed over its reservations. Ranges count their members. */
+static bool has_enough(const ol_offer *offer, const char *name, double amount)
+{
+    int64_t lacking = thousandths(amount);
+    for (size_t i = 0; i < offer->n_resources && lacking > 0; i++) {
+        const ol_resource *resource = offer->resources[i];
+        if (strcmp(resource->name, name) != 0 || resource->revocable || resource->disk)
+            continue;
+        if (resource->scalar)
+            lacking -= thousandths(resource->scalar->value);
+        for (size_t k = 0; resource->ranges && k < resource->ranges->n_range && lacking > 0; k++) {
+            const Mesos__V1__Value__Range *range = resource->ranges->range[k];
+            lacking -= thousandths((double)(range->end - range->begin) + 1);
+        }
+    }
+    return lacking <= 0;
+}
+
+static bool fits(const ol_watch *watch, const ol_tally *tally, const ol_offer *offer)
+{
+    if (!tally->is_stated)
+        return watch->scheduler->fits &&
+               watch->scheduler->fits(ol_driver_self(watch->driver), tally->key, offer);
+    const ol_needs *needs = &tally->needs;
+    return !offer->unavailability && has_enough(offer, "cpus", needs->cpus) &&
+           has_enough(offer, "mem", needs->mem) && has_enough(offer, "disk", needs->disk) &&
+           has_enough(offer, "gpus", needs->gpus) && has_enough(offer, "ports", needs->ports);
+}
+
+typedef struct {
+    const ol_watch *watch;
+    const GPtrArray *short_ones;
+    GHashTable *out_of_reach; /* Agents with an offer that went astray. */
+    ol_room found;
+    GString *text;
+} search;
+
+static bool try_offer(void *context, const ol_offer *offer)
+{
+    search *query = context;
+    ol_key agent = ol_key_of(offer->agent_id->value);
+    if (g_hash_table_contains(query->out_of_reach, OL_KEY(agent)))
+        return true;
+    for (guint i = 0; i < query->short_ones->len; i++) {
+        if (!fits(query->watch, query->short_ones->pdata[i], offer))
+            continue;
+        query->found = (ol_room){query->short_ones->pdata[i], agent};
+        g_string_printf(query->text, "agent %s has room\nfree there: ", offer->agent_id->value);
+        ol_resources_write(query->text, OL_RESOURCES(offer));
+        return false;
+    }
+    return true;
+}
+
+static void add_agent(G_GNUC_UNUSED gpointer offer, gpointer agent, gpointer agents)
+{
+    g_hash_table_add(agents, agent);
+}
+
+ol_room ol_room_find(const ol_watch *watch, const GPtrArray *short_ones, GString *text)
+{
+    g_autoptr(GHashTable) out_of_reach = g_hash_table_new(NULL, NULL);
+    g_hash_table_foreach(watch->stranded, add_agent, out_of_reach);
+    search query = {watch, short_ones, out_of_reach, .text = text};
+    if (short_ones->len > 0)
+        ol_master_visit_free(ol_world_master(watch->rules->world), watch->framework_id, try_offer,
+                             &query);
+    return query.found;
+}
+
+/* A slow allocator is not the scheduler's doing. With no time at all, a back-off would stop the
+ * clock. */
+ol_time ol_room_patience(const ol_watch *watch)
+{
+    ol_time within = watch->rules->within[OL_MEETS_DEMAND];
+    ol_time interval = watch->rules->scenario->master.allocation_interval;
+    return MAX(ol_time_after(within, interval > OL_SECOND ? interval : 0), OL_MILLISECOND);
+}
