@@ -27,10 +27,11 @@ $(STATIC_LIBRARY): $(LIBRARY_ROOTS) $(CORE) $(EXPORTS)
 
 $(BUILD)/tests/api/test_exports.run: $(SHARED_LIBRARY) $(STATIC_LIBRARY)
 
-# The tests of examples/c run with ours, against the shared library.
-.PHONY: test-example
+# The tests of examples/c, and the first in docs/library.md, run with ours against the shared library.
+.PHONY: test-example test-library-page
+EXAMPLE_LIBS = -Wl,-rpath,'$$ORIGIN' $(shell $(PKG_CONFIG) --libs libprotobuf-c cmocka 2>/dev/null) -lm
 ifeq ($(filter-out api,$(ONLY)),)
-test: test-example
+test: test-example test-library-page
 endif
 
 test-example: $(BUILD)/test_keeper
@@ -38,4 +39,12 @@ test-example: $(BUILD)/test_keeper
 	@echo "$$(grep -a PASSED $<.log) $<"
 
 $(BUILD)/test_keeper: $(call objects,$(wildcard examples/c/*.c)) $(SHARED_LIBRARY)
-	$(Q)$(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' $(shell $(PKG_CONFIG) --libs libprotobuf-c cmocka 2>/dev/null) -lm
+	$(Q)$(LINK) -o $@ $^ $(EXAMPLE_LIBS)
+
+test-library-page: $(BUILD)/test_library_page
+	@$< >$<.log 2>&1 || { cat $<.log; exit 1; }
+	@echo "$$(grep -a PASSED $<.log) $<"
+
+$(BUILD)/test_library_page: docs/library.md $(SHARED_LIBRARY)
+	$(Q)awk '/^```/ && on { exit } on; /^```c$$/ { on = 1 }' $< >$@.c
+	$(Q)$(LINK) $(ALL_CPPFLAGS) -o $@ $@.c $(SHARED_LIBRARY) $(EXAMPLE_LIBS)
