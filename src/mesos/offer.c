@@ -3,12 +3,33 @@
 #include <inttypes.h>
 #include <string.h>
 
-static Mesos__V1__Value__Scalar *new_scalar(ol_arena *arena, double value)
+Mesos__V1__Value__Scalar *ol_scalar_value_new(ol_arena *arena, double value)
 {
     Mesos__V1__Value__Scalar *scalar = OL_NEW(arena, Mesos__V1__Value__Scalar);
     *scalar = (Mesos__V1__Value__Scalar)MESOS__V1__VALUE__SCALAR__INIT;
     scalar->value = value;
     return scalar;
+}
+
+Mesos__V1__Value__Ranges *ol_ranges_value_new(ol_arena *arena, const ol_range *ranges,
+                                              size_t n_ranges)
+{
+    Mesos__V1__Value__Ranges *all = OL_MESSAGE(arena, value__ranges);
+    all->n_range = n_ranges;
+    all->range = OL_NEW_ARRAY(arena, Mesos__V1__Value__Range *, n_ranges);
+    for (size_t i = 0; i < n_ranges; i++) {
+        all->range[i] = OL_MESSAGE(arena, value__range);
+        all->range[i]->begin = ranges[i].begin;
+        all->range[i]->end = ranges[i].end;
+    }
+    return all;
+}
+
+Mesos__V1__Value__Text *ol_text_value_new(ol_arena *arena, const char *text)
+{
+    Mesos__V1__Value__Text *value = OL_MESSAGE(arena, value__text);
+    value->value = (char *)text;
+    return value;
 }
 
 static ol_resource *new_resource(ol_arena *arena, const char *name, Mesos__V1__Value__Type type)
@@ -22,7 +43,7 @@ static ol_resource *new_resource(ol_arena *arena, const char *name, Mesos__V1__V
 ol_resource *ol_resource_scalar(ol_arena *arena, const char *name, double value)
 {
     ol_resource *resource = new_resource(arena, name, OL_VALUE(SCALAR));
-    resource->scalar = new_scalar(arena, value);
+    resource->scalar = ol_scalar_value_new(arena, value);
     return resource;
 }
 
@@ -30,15 +51,7 @@ ol_resource *ol_resource_ranges(ol_arena *arena, const char *name, const ol_rang
                                 size_t n_ranges)
 {
     ol_resource *resource = new_resource(arena, name, OL_VALUE(RANGES));
-    resource->ranges = OL_MESSAGE(arena, value__ranges);
-    resource->ranges->n_range = n_ranges;
-    resource->ranges->range = OL_NEW_ARRAY(arena, Mesos__V1__Value__Range *, n_ranges);
-    for (size_t i = 0; i < n_ranges; i++) {
-        Mesos__V1__Value__Range *range = OL_MESSAGE(arena, value__range);
-        range->begin = ranges[i].begin;
-        range->end = ranges[i].end;
-        resource->ranges->range[i] = range;
-    }
+    resource->ranges = ol_ranges_value_new(arena, ranges, n_ranges);
     return resource;
 }
 
@@ -53,15 +66,14 @@ static ol_attribute *new_attribute(ol_arena *arena, const char *name, Mesos__V1_
 ol_attribute *ol_attribute_text(ol_arena *arena, const char *name, const char *text)
 {
     ol_attribute *attribute = new_attribute(arena, name, OL_VALUE(TEXT));
-    attribute->text = OL_MESSAGE(arena, value__text);
-    attribute->text->value = (char *)text;
+    attribute->text = ol_text_value_new(arena, text);
     return attribute;
 }
 
 ol_attribute *ol_attribute_scalar(ol_arena *arena, const char *name, double value)
 {
     ol_attribute *attribute = new_attribute(arena, name, OL_VALUE(SCALAR));
-    attribute->scalar = new_scalar(arena, value);
+    attribute->scalar = ol_scalar_value_new(arena, value);
     return attribute;
 }
 

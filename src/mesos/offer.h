@@ -8,6 +8,11 @@ typedef struct {
     uint64_t begin, end; /* Both included. */
 } ol_range;
 
+Mesos__V1__Value__Scalar *ol_scalar_value_new(ol_arena *arena, double value);
+Mesos__V1__Value__Ranges *ol_ranges_value_new(ol_arena *arena, const ol_range *ranges,
+                                              size_t n_ranges);
+Mesos__V1__Value__Text *ol_text_value_new(ol_arena *arena, const char *text);
+
 ol_resource *ol_resource_scalar(ol_arena *arena, const char *name, double value);
 ol_resource *ol_resource_ranges(ol_arena *arena, const char *name, const ol_range *ranges,
                                 size_t n_ranges);

@@ -97,8 +97,7 @@ static void add_ranges(ol_arena *arena, ol_resource **group, size_t n)
         }
     }
     ol_range *all = (ol_range *)(void *)ranges->data;
-    group[0]->ranges =
-        ol_resource_ranges(arena, "", all, ol_ranges_normalize(all, ranges->len))->ranges;
+    group[0]->ranges = ol_ranges_value_new(arena, all, ol_ranges_normalize(all, ranges->len));
 }
 
 static void add_sets(ol_arena *arena, ol_resource **group, size_t n)

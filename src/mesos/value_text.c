@@ -25,26 +25,36 @@ static bool is_balanced(const char *text, char open, char close)
     return depth == 0;
 }
 
+static bool parse_range(char *text, ol_range *range, ol_error *err)
+{
+    const char *begin = g_strstrip(strsep(&text, "-"));
+    if (!text)
+        return ol_fail(err, "a range needs both its ends, as in [%s-%s]", begin, begin);
+    const char *end = g_strstrip(text);
+    guint64 low, high;
+    if (!g_ascii_string_to_unsigned(begin, 10, 0, G_MAXUINT64, &low, NULL) ||
+        !g_ascii_string_to_unsigned(end, 10, 0, G_MAXUINT64, &high, NULL))
+        return ol_fail(err, "the range %s-%s is not a pair of whole numbers", begin, end);
+    *range = (ol_range){low, high};
+    return low <= high || ol_fail(err, "the range %s-%s runs backwards", begin, end);
+}
+
+/* Stricter than Mesos, which pairs numbers up whatever parts them and so reads [80,443] as
+ * [80-443]. Nobody means that. */
 static bool parse_ranges(ol_arena *arena, char *text, ol_value *value, ol_error *err)
 {
-    static const char separators[] = "[]-,\r\n";
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(ol_range));
-    for (char *rest, *begin; (begin = strtok_r(text, separators, &rest)); text = NULL) {
-        const char *end = strtok_r(NULL, separators, &rest);
-        guint64 low, high;
-        if (!end)
-            return ol_fail(err, "a range needs both its ends, as in [%s-%s]", begin, begin);
-        if (!g_ascii_string_to_unsigned(begin, 10, 0, G_MAXUINT64, &low, NULL) ||
-            !g_ascii_string_to_unsigned(end, 10, 0, G_MAXUINT64, &high, NULL))
-            return ol_fail(err, "the range %s-%s is not a pair of whole numbers", begin, end);
-        if (low > high)
-            return ol_fail(err, "the range %s-%s runs backwards", begin, end);
-        ol_range range = {low, high};
+    for (char *rest, *item; (item = strtok_r(text, "[],\r\n", &rest)); text = NULL) {
+        ol_range range;
+        if (*g_strstrip(item) == '\0')
+            continue;
+        if (!parse_range(item, &range, err))
+            return false;
         g_array_append_val(ranges, range);
     }
     ol_range *all = (ol_range *)(void *)ranges->data;
     size_t n = ranges->len ? ol_ranges_normalize(all, ranges->len) : 0;
-    *value = (ol_value){OL_VALUE(RANGES), .ranges = ol_resource_ranges(arena, "", all, n)->ranges};
+    *value = (ol_value){OL_VALUE(RANGES), .ranges = ol_ranges_value_new(arena, all, n)};
     return true;
 }
 
@@ -67,6 +77,8 @@ bool ol_value_parse(ol_arena *arena, const char *text, ol_value *value, ol_error
         return ol_fail(err, "its brackets do not match");
     if (strpbrk(bare + 1, "[{"))
         return ol_fail(err, "'[' and '{' can only start a value");
+    if (strchr("[{", *bare) && strpbrk(bare, *bare == '[' ? "]" : "}")[1] != '\0')
+        return ol_fail(err, "something follows its closing bracket: is a ';' missing?");
     if (*bare == '[')
         return parse_ranges(arena, bare, value, err);
 
@@ -75,10 +87,9 @@ bool ol_value_parse(ol_arena *arena, const char *text, ol_value *value, ol_error
     if (*bare == '{')
         *value = parse_set(arena, bare);
     else if (ol_parse_number(bare, &number, &no_number) && number >= 0)
-        *value = (ol_value){OL_VALUE(SCALAR),
-                            .scalar = ol_attribute_scalar(arena, "", fabs(number))->scalar};
+        *value = (ol_value){OL_VALUE(SCALAR), .scalar = ol_scalar_value_new(arena, fabs(number))};
     else
-        *value = (ol_value){OL_VALUE(TEXT), .text = ol_attribute_text(arena, "", bare)->text};
+        *value = (ol_value){OL_VALUE(TEXT), .text = ol_text_value_new(arena, bare)};
     return true;
 }
 

@@ -38,7 +38,9 @@ TEST(resources_are_added_up_by_kind)
 
 TEST(mounted_disks_are_never_merged)
 {
-#define DISK(type) "{\"name\":\"disk\",\"type\":\"SCALAR\",\"scalar\":{\"value\":5},\"disk\":{\"source\":{\"type\":\"" type "\"}}}"
+#define DISK(type)                                                                                 \
+    "{\"name\":\"disk\",\"type\":\"SCALAR\",\"scalar\":{\"value\":5},\"disk\":{\"source\":{"       \
+    "\"type\":\"" type "\"}}}"
     assert_string_equal(resources(arena, "[" DISK("MOUNT") "," DISK("MOUNT") "]"), "disk:5;disk:5");
     assert_string_equal(resources(arena, "[" DISK("PATH") "," DISK("PATH") "]"), "disk:10");
 }
@@ -54,6 +56,11 @@ TEST(bad_resources_are_named_with_the_cause)
         {"cpus:inf", "from 0 up"},
         {"cpus:0x10", "from 0 up"},
         {"ports:[80]", "as in [80-80]"},
+        {"ports:[80,443]", "as in [80-80]"},
+        {"ports:[1-2-3-4]", "not a pair of whole numbers"},
+        {"ports:[-1-2]", "not a pair of whole numbers"},
+        {"ports:[1-2]3-4", "follows its closing bracket"},
+        {"slots:{a}b", "follows its closing bracket"},
         {"ports:[9-1]", "runs backwards"},
         {"ports:[a-b]", "not a pair of whole numbers"},
         {"ports:[1-2", "brackets do not match"},
@@ -75,7 +82,8 @@ TEST(an_attribute_is_typed_by_its_look)
 {
     ol_error err;
     ol_attribute_list list;
-    assert_true(ol_attributes_parse(arena, "rack:07; at:a:b\r\nspan:[4-5,1-3];rack:-1;", &list, &err));
+    assert_true(
+        ol_attributes_parse(arena, "rack:07; at:a:b\r\nspan:[4-5,1-3];rack:-1;", &list, &err));
     g_autoptr(GString) out = g_string_new(NULL);
     ol_attributes_write(out, list);
     assert_string_equal(out->str, "rack:7;at:a:b;span:[1-5];rack:-1");
@@ -84,7 +92,8 @@ TEST(an_attribute_is_typed_by_its_look)
     assert_int_equal(list.items[3]->type, OL_VALUE(TEXT));
 
     assert_false(ol_attributes_parse(arena, "a:1;disks:{ssd}", &list, &err));
-    assert_string_equal(err.message, "attribute 'disks:{ssd}': an agent's attribute cannot be a set");
+    assert_string_equal(err.message,
+                        "attribute 'disks:{ssd}': an agent's attribute cannot be a set");
     assert_false(ol_attributes_parse(arena, "zone", &list, &err));
     assert_false(ol_attributes_parse(arena, ":a", &list, &err));
 }
@@ -97,14 +106,15 @@ TEST(port_lists_hold_ports_and_ranges)
     assert_true(ol_ports_parse(arena, " [ 8000 - 8010, 80 ] ", &ranges, &n, &err));
     assert_int_equal(n, 2);
     assert_memory_equal(ranges, ((ol_range[]){{8000, 8010}, {80, 80}}), 2 * sizeof *ranges);
-    for (const char *const *bad = (const char *[]){"65536", "-1", "1-", "1,,2", "9-1", "[1", NULL}; *bad; bad++)
+    for (const char *const *bad = (const char *[]){"65536", "-1", "1-", "1,,2", "9-1", "[1", NULL};
+         *bad; bad++)
         assert_false(ol_ports_parse(arena, *bad, &ranges, &n, &err));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(resources_are_added_up_by_kind), CASE(mounted_disks_are_never_merged),
+        CASE(resources_are_added_up_by_kind),         CASE(mounted_disks_are_never_merged),
         CASE(bad_resources_are_named_with_the_cause), CASE(an_attribute_is_typed_by_its_look),
         CASE(port_lists_hold_ports_and_ranges),
     };
