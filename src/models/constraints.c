@@ -1,5 +1,6 @@
 #include "models/constraints.h"
 
+#include "mesos/value_text.h"
 #include "models/java_number.h"
 #include "support/units.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     word_set values;
     double least;           /* Of the values as numbers; NaN if there is none. */
     const char *non_number; /* A value that is none, or NULL. */
+    bool has_padded_value;
 } constraint;
 
 struct ol_constraints {
@@ -85,6 +87,11 @@ static char *trim(char *text)
     return text;
 }
 
+static bool is_padded(const char *text)
+{
+    return g_ascii_isspace(*text) || (*text && g_ascii_isspace(text[strlen(text) - 1]));
+}
+
 static bool parse_constraint(ol_arena *arena, char *text, constraint *wanted, ol_error *err)
 {
     if (*text == '\0')
@@ -100,12 +107,14 @@ static bool parse_constraint(ol_arena *arena, char *text, constraint *wanted, ol
         wanted->values =
             comma_split(values, OL_NEW_ARRAY(arena, const char *, count_pieces(values, ',')));
     wanted->least = NAN;
-    for (size_t i = 0; i < wanted->values.n && !wanted->non_number; i++) {
+    for (size_t i = 0; i < wanted->values.n; i++) {
+        const char *value = wanted->values.items[i];
         double number;
-        if (ol_java_parse_double(wanted->values.items[i], &number))
+        if (ol_java_parse_double(value, &number))
             wanted->least = fmin(wanted->least, number);
-        else
-            wanted->non_number = wanted->values.items[i];
+        else if (!wanted->non_number)
+            wanted->non_number = value;
+        wanted->has_padded_value |= is_padded(value);
     }
     return true;
 }
@@ -161,11 +170,16 @@ static const char *text_of(const ol_attribute *attribute)
     return attribute->text ? attribute->text->value : "";
 }
 
+#define PADDED_HINT " (blanks next to ':' and ',' count)"
+
 /* Otherwise the reason would show two texts that look the same. */
-static const char *look_alike_hint(word_set values, const char *text)
+static const char *look_alike_hint(const constraint *wanted, const char *text)
 {
+    if (wanted->has_padded_value)
+        return PADDED_HINT;
     if (g_str_is_ascii(text))
         return "";
+    word_set values = wanted->values;
     g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
     g_autofree char *decomposed = g_utf8_normalize(text, -1, G_NORMALIZE_NFD);
     bool alike = composed && !has_word(values, text) &&
@@ -212,8 +226,7 @@ static ol_constraint_outcome match_typed(const constraint *wanted, const ol_attr
         return has_word(wanted->values, text_of(attribute))
                    ? OL_CONSTRAINT_MET
                    : explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s'%s", wanted->name,
-                             text_of(attribute),
-                             look_alike_hint(wanted->values, text_of(attribute)));
+                             text_of(attribute), look_alike_hint(wanted, text_of(attribute)));
     case OL_VALUE(SET):
         return match_set(wanted, attribute->set, why);
     case OL_VALUE(SCALAR):
@@ -224,10 +237,8 @@ static ol_constraint_outcome match_typed(const constraint *wanted, const ol_attr
     }
 }
 
-static ol_constraint_outcome match_subset(const constraint *wanted, const ol_attribute *attribute,
-                                          GString *why)
+static ol_constraint_outcome match_list(const constraint *wanted, const char *text, GString *why)
 {
-    const char *text = text_of(attribute);
     const char *lacking;
     if (strchr(text, ',')) {
         g_autofree char *copy = g_strdup(text);
@@ -237,14 +248,24 @@ static ol_constraint_outcome match_subset(const constraint *wanted, const ol_att
     } else {
         lacking = first_lacking(wanted->values, (word_set){&text, 1});
     }
-    if (!lacking)
-        return OL_CONSTRAINT_MET;
-    if (!attribute->text)
-        return explain(OL_CONSTRAINT_UNMET, wanted, why,
-                       "%s is of type %s, and subset rules read only text", wanted->name,
-                       OL_ENUM_NAME(value__type, attribute->type));
-    return explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s', which lacks '%s'%s", wanted->name,
-                   text, lacking, look_alike_hint(wanted->values, text));
+    return lacking ? explain(OL_CONSTRAINT_UNMET, wanted, why, "%s is '%s', which lacks '%s'%s",
+                             wanted->name, text, lacking, look_alike_hint(wanted, text))
+                   : OL_CONSTRAINT_MET;
+}
+
+/* Every attribute counts as text: an agent's rack:7 is a scalar, but it is meant to match rack:7.
+ */
+static ol_constraint_outcome match_subset(const constraint *wanted, const ol_attribute *attribute,
+                                          GString *why)
+{
+    if (attribute->type == OL_VALUE(TEXT))
+        return match_list(wanted, text_of(attribute), why);
+    if (attribute->type == OL_VALUE(SET))
+        return match_set(wanted, attribute->set, why);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ol_value_write(text,
+                   (ol_value){attribute->type, attribute->scalar, attribute->ranges, NULL, NULL});
+    return match_list(wanted, text->str, why);
 }
 
 ol_constraint_outcome ol_constraints_try(const ol_constraints *constraints, size_t index,
@@ -262,8 +283,8 @@ ol_constraint_outcome ol_constraints_try(const ol_constraints *constraints, size
         return rules == OL_MATCH_TYPED ? match_typed(wanted, attribute, why)
                                        : match_subset(wanted, attribute, why);
     }
-    return explain(OL_CONSTRAINT_MISSING, wanted, why, "the offer has no attribute '%s'",
-                   wanted->name);
+    return explain(OL_CONSTRAINT_MISSING, wanted, why, "the offer has no attribute '%s'%s",
+                   wanted->name, is_padded(wanted->name) ? PADDED_HINT : "");
 }
 
 ol_constraint_outcome ol_constraints_match(const ol_constraints *constraints, ol_match_rules rules,

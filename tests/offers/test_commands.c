@@ -100,6 +100,10 @@ TEST(match_tells_look_alike_texts_apart)
         shell(arena, OFFER "--attributes zone:u\u0308 | " MATCH "--constraints zone:\u00fc -");
     assert_exit(run, 1);
     assert_contains(run.out, "in another Unicode form");
+    run = shell(arena, OFFER "--attributes 'zone:b;os:bsd' | " MATCH
+                             "--constraints 'zone:a, b;os :bsd' -");
+    assert_contains(run.out, "zone is 'b' (blanks next to");
+    assert_contains(run.out, "no attribute 'os ' (blanks next to");
 }
 
 TEST(match_keeps_an_offer_from_acting_on_the_terminal)
