@@ -132,19 +132,22 @@ static bool check_flags(const char *rules, const char *format, bool has_constrai
 
 int ol_cli_match(int argc, char **argv)
 {
-    g_autofree char *rules = NULL, *constraints = NULL, *job = NULL, *format = NULL;
+    g_autofree char *rules = NULL, *job = NULL, *format = NULL;
+    g_auto(GStrv) constraints = NULL;
     const GOptionEntry options[] = {
         {"rules", 0, 0, G_OPTION_ARG_FILENAME, &rules, "Whose matcher", "spark|subset|aurora"},
-        {"constraints", 0, 0, G_OPTION_ARG_FILENAME, &constraints,
+        {"constraints", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &constraints,
          "For spark and subset: 'zone:a,b;os:linux'", "TEXT"},
         {"job", 0, 0, G_OPTION_ARG_FILENAME, &job, "For aurora: the job, in JSON", "FILE"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "json prints a line an offer", "text|json"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "json prints a line an offer",
+         "text|json"},
         G_OPTION_ENTRY_NULL,
     };
-    const ol_usage usage = {"OFFERS",
-                            "Says which offers fit, and why the others do not. Exits 1 if none fits.\n"
-                            "OFFERS is a file, or -, that holds a JSON offer, an array, or JSON Lines.",
-                            "offerlab match --rules spark --constraints zone:a offers.json", options};
+    const ol_usage usage = {
+        "OFFERS",
+        "Says which offers fit, and why the others do not. Exits 1 if none fits.\n"
+        "OFFERS is a file, or -, that holds a JSON offer, an array, or JSON Lines.",
+        "offerlab match --rules spark --constraints zone:a offers.json", options};
     ol_error err;
     if (!ol_cli_parse(&usage, &argc, &argv))
         return OL_EXIT_BAD_INPUT;
@@ -158,7 +161,8 @@ int ol_cli_match(int argc, char **argv)
     g_autoptr(ol_arena) arena = ol_arena_new();
     matching m = {.rules = g_strcmp0(rules, "subset") == 0 ? OL_MATCH_SUBSET : OL_MATCH_TYPED,
                   .as_json = g_strcmp0(format, "json") == 0};
-    m.constraints = ol_constraints_parse(arena, constraints, &err);
+    g_autofree char *joined = constraints ? g_strjoinv(";", constraints) : NULL;
+    m.constraints = ol_constraints_parse(arena, joined, &err);
     if (!m.constraints)
         return ol_cli_misuse("--constraints: %s", err.message);
     m.job = job ? ol_aurora_query_read(arena, job, &err) : NULL;

@@ -12,8 +12,9 @@
 /* As typed; NULL if left out. */
 typedef struct {
     char *id, *agent, *hostname, *framework;
-    char *mem, *cpus, *disk, *gpus, *ports, *resources, *attributes;
+    char *mem, *cpus, *disk, *gpus;
     char *count, *to, *api;
+    char **ports, **resources, **attributes; /* These may be repeated. */
 } offer_flags;
 
 typedef enum { TO_JSON, TO_PB, TO_RECORDIO } encoding;
@@ -21,6 +22,7 @@ typedef enum { TO_JSON, TO_PB, TO_RECORDIO } encoding;
 typedef struct {
     const offer_flags *flags;
     ol_resource_list resources;
+    const char *attributes; /* Parsed for each offer, once {n} is filled in. */
     int64_t count;
     encoding to;
     ol_dialect dialect;
@@ -38,6 +40,11 @@ static bool read_amount(const char *flag, const char *text, number_parser *parse
     return *amount >= 0 || ol_fail(err, "--%s: %s is below 0", flag, text);
 }
 
+static const char *join(ol_arena *arena, const char *separator, char **texts)
+{
+    return texts ? ol_arena_adopt(arena, g_strjoinv(separator, texts), g_free) : "";
+}
+
 static bool read_resources(ol_arena *arena, const offer_flags *flags, ol_resource_list *resources,
                            ol_error *err)
 {
@@ -49,13 +56,13 @@ static bool read_resources(ol_arena *arena, const offer_flags *flags, ol_resourc
         !read_amount("gpus", flags->gpus, ol_parse_number, &shorthand.gpus, err))
         return false;
     ol_range *ports = NULL;
-    if (flags->ports && !ol_ports_parse(arena, flags->ports, &ports, &shorthand.n_ports, err))
+    if (!ol_ports_parse(arena, join(arena, ",", flags->ports), &ports, &shorthand.n_ports, err))
         return ol_fail_within(err, "--ports");
     shorthand.ports = ports;
-    if (flags->resources && !ol_resources_parse(arena, flags->resources, &shorthand.more, err))
+    if (!ol_resources_parse(arena, join(arena, ";", flags->resources), &shorthand.more, err))
         return ol_fail_within(err, "--resources");
     *resources = ol_shorthand_resources(arena, &shorthand);
-    return resources->n > 0 || flags->resources ||
+    return resources->n > 0 || flags->resources || flags->attributes ||
            ol_fail(err, "an offer needs resources, as in --mem 4096 --cpus 4");
 }
 
@@ -80,14 +87,17 @@ static bool read_fixture(ol_arena *arena, fixture *wanted, ol_error *err)
     wanted->to = (encoding)to;
     wanted->dialect = api == 0 ? OL_DIALECT_FILE : OL_DIALECT_FILE_V0;
     wanted->count = 1;
-    if (flags->count && !ol_parse_integer(flags->count, 1, INT64_MAX, &wanted->count, err))
+    if (flags->count && !ol_parse_integer(flags->count, INT64_MIN, INT64_MAX, &wanted->count, err))
         return ol_fail_within(err, "--count");
+    if (wanted->count < 1)
+        return ol_fail(err, "--count must be at least 1");
     if (wanted->count > OL_MAX_AGENTS)
         return ol_fail(err, "--count is past the limit of %d agents", OL_MAX_AGENTS);
     if (wanted->count > 1 && wanted->to == TO_PB)
         return ol_fail(err, "protobuf cannot mark where one offer ends: use --to recordio");
     if (wanted->to != TO_JSON && isatty(STDOUT_FILENO))
         return ol_fail(err, "--to %s writes binary; send it to a file or a pipe", flags->to);
+    wanted->attributes = join(arena, ";", flags->attributes);
     return read_resources(arena, flags, &wanted->resources, err);
 }
 
@@ -120,8 +130,8 @@ static const ol_offer *build_offer(ol_arena *arena, const fixture *wanted, int64
         .hostname = fill_in(arena, flags->hostname, number),
         .resources = wanted->resources,
     };
-    const char *attributes = fill_in(arena, flags->attributes, number);
-    if (attributes && !ol_attributes_parse(arena, attributes, &spec.attributes, err)) {
+    const char *attributes = fill_in(arena, wanted->attributes, number);
+    if (*attributes && !ol_attributes_parse(arena, attributes, &spec.attributes, err)) {
         ol_error_wrap(err, "--attributes");
         return NULL;
     }
@@ -158,11 +168,16 @@ static bool write_offers(const fixture *wanted, ol_error *err)
     return true;
 }
 
-/* Hands the options' texts to the arena. Protobuf and JSON both need them to be UTF-8. */
+/* Hands the options' texts to the arena. Protobuf and JSON both need them to be UTF-8, which
+ * the parsers of the lists see to themselves. */
 static bool adopt_texts(ol_arena *arena, const GOptionEntry *options, ol_error *err)
 {
     bool valid = true;
     for (; options->long_name; options++) {
+        if (options->arg == G_OPTION_ARG_FILENAME_ARRAY) {
+            ol_arena_adopt(arena, *(char ***)options->arg_data, (GDestroyNotify)g_strfreev);
+            continue;
+        }
         char *text = ol_arena_adopt(arena, *(char **)options->arg_data, g_free);
         if (text && !g_utf8_validate(text, -1, NULL))
             valid = ol_fail(err, "--%s is not valid UTF-8", options->long_name);
@@ -173,20 +188,20 @@ static bool adopt_texts(ol_arena *arena, const GOptionEntry *options, ol_error *
 int ol_cli_offer(int argc, char **argv)
 {
     offer_flags flags = {0};
-#define FLAG(name, value, help)                                                                    \
-    {                                                                                              \
-#name, 0, 0, G_OPTION_ARG_FILENAME, &flags.name, help, value                               \
-    }
+#define OPTION(kind, name, value, help)                                                            \
+    ((GOptionEntry){#name, 0, 0, kind, &flags.name, help, value})
+#define FLAG(...) OPTION(G_OPTION_ARG_FILENAME, __VA_ARGS__)
+#define LIST(...) OPTION(G_OPTION_ARG_FILENAME_ARRAY, __VA_ARGS__)
     const GOptionEntry options[] = {
         FLAG(id, "ID", "The offer's id (default o{n})"),
         FLAG(agent, "ID", "The agent's id (default s{n})"),
         FLAG(mem, "SIZE", "Memory, in MB or with a unit"),
         FLAG(cpus, "N", "CPUs"),
-        FLAG(ports, "LIST", "Ports and ranges: 80,31000-32000"),
+        LIST(ports, "LIST", "Ports and ranges: 80,31000-32000"),
         FLAG(gpus, "N", "GPUs"),
         FLAG(disk, "SIZE", "Disk, in MB or with a unit"),
-        FLAG(resources, "TEXT", "More resources: 'cpus(web):2;slots:{a,b}'"),
-        FLAG(attributes, "TEXT", "Attributes: 'zone:a;rack:r{n}'"),
+        LIST(resources, "TEXT", "More resources: 'cpus(web):2;slots:{a,b}'"),
+        LIST(attributes, "TEXT", "Attributes: 'zone:a;rack:r{n}'"),
         FLAG(hostname, "NAME", "The agent's hostname (default: host, then its id)"),
         FLAG(framework, "ID", "The framework's id (default f1)"),
         FLAG(count, "N", "Write N offers, with {n} counting from 1"),
@@ -194,7 +209,9 @@ int ol_cli_offer(int argc, char **argv)
         FLAG(api, "v0|v1", "The field names in JSON (default v1)"),
         G_OPTION_ENTRY_NULL,
     };
+#undef LIST
 #undef FLAG
+#undef OPTION
     const ol_usage usage = {
         "", "Writes an offer to standard output, as a fixture for tests.",
         "offerlab offer --id o1 --agent s1 --mem 4GB --cpus 4 --to pb > o1.offer", options};

@@ -32,6 +32,18 @@ TEST(several_offers_are_numbered)
                 0);
 }
 
+TEST(a_repeated_list_adds_to_the_first)
+{
+    assert_exit(shell(arena,
+                      OFFER "--ports 1,2 --resources 'a:1;b:2' --attributes 'c:3;d:4' >one; " OFFER
+                            "--ports 1 --ports 2 --resources a:1 --resources b:2 "
+                            "--attributes c:3 --attributes d:4 | cmp - one"),
+                0);
+    assert_exit(shell(arena, "offerlab offer --attributes os:bsd | " MATCH
+                             "--constraints zone:a --constraints os:bsd -"),
+                1);
+}
+
 TEST(bad_flags_are_refused_with_the_cause)
 {
     static const char *const cases[][2] = {
@@ -41,6 +53,7 @@ TEST(bad_flags_are_refused_with_the_cause)
         {OFFER "--ports 9-1", "write 1-9"},
         {OFFER "--to jsno", "json"},
         {OFFER "--count 2 --to pb", "use --to recordio"},
+        {OFFER "--count 0", "at least 1"},
         {OFFER "--count 1000001", "limit"},
         {OFFER "--attributes zone", "--attributes: attribute 'zone'"},
         {OFFER "--id \"$(printf '\\377')\"", "--id is not valid UTF-8"},
@@ -118,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(an_offer_has_the_bytes_of_the_schema),
         CASE(several_offers_are_numbered),
+        CASE(a_repeated_list_adds_to_the_first),
         CASE(bad_flags_are_refused_with_the_cause),
         CASE(match_reads_lines_arrays_and_files_from_windows),
         CASE(match_lists_every_reason_and_fails_if_nothing_fits),
