@@ -42,12 +42,14 @@ TEST(each_ignored_key_gets_a_warning)
 {
     ol_test_run done =
         run(arena, "spark",
-            "spark.dynamicAllocation.enabled: true, spark.core.max: 1, spark.task.maxFailures: 2",
+            "spark.dynamicAllocation.enabled: true, spark.core.max: 1, spark.task.maxFailures: 2, "
+            "spark.executor.instances: 2",
             "steps:\n" OFFER(o1));
     assert_exit(done, 0);
     const char *said = all_output(arena, done);
     assert_contains(said, "the spark model ignores spark.dynamicAllocation.enabled");
     assert_contains(said, "ignores spark.core.max (did you mean spark.cores.max?)");
+    assert_contains(said, "ignores spark.executor.instances\n");
     assert_contains(said, "ignores spark.task.maxFailures, which is for spark-fine");
 }
 

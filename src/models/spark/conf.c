@@ -55,8 +55,8 @@ static bool read_count(ol_arena *arena, const char *text, void *value, ol_error 
 static bool read_double(G_GNUC_UNUSED ol_arena *arena, const char *text, void *value, ol_error *err)
 {
     double *number = value;
-    return (ol_java_parse_double(text, number) && isfinite(*number) && *number >= 0) ||
-           ol_fail(err, "'%s' is not a number from 0 up, such as 0.5", text);
+    return (ol_java_parse_double(text, number) && isfinite(*number)) ||
+           ol_fail(err, "'%s' is not a number, such as 0.5", text);
 }
 
 static bool read_factor(ol_arena *arena, const char *text, void *value, ol_error *err)
@@ -170,13 +170,24 @@ static void report(const ol_problems *problems, bool is_error, ol_position at, o
     problems->report(problems->context, is_error, problem->message);
 }
 
-static void explain_ignored(const char *name, ol_spark_mode mode, ol_error *warning)
+/* Keys share long beginnings, which would make any two of them look alike. So the suggestion must
+ * also be close in its last part. */
+static const char *suggest_key(const char *name)
 {
-    const char *model = mode == OL_SPARK_COARSE ? "spark" : "spark-fine";
     const char *names[G_N_ELEMENTS(keys) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         names[i] = keys[i].name;
-    const char *nearest = ol_nearest(name, names);
+    const char *nearest = ol_nearest(name, names), *ending = strrchr(name, '.');
+    if (!nearest || !ending)
+        return nearest;
+    return ol_nearest(ending + 1, (const char *[]){strrchr(nearest, '.') + 1, NULL}) ? nearest
+                                                                                     : NULL;
+}
+
+static void explain_ignored(const char *name, ol_spark_mode mode, ol_error *warning)
+{
+    const char *model = mode == OL_SPARK_COARSE ? "spark" : "spark-fine";
+    const char *nearest = suggest_key(name);
     if (find_key(name))
         ol_error_set(warning, "the %s model ignores %s, which is for %s", model, name,
                      mode == OL_SPARK_COARSE ? "spark-fine" : "spark");
