@@ -41,7 +41,7 @@ struct ol_actor {
 #define HOLD_LOCK(actor)                                                                           \
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&(actor)->lock)
 
-static ol_actor_status status_of(ol_actor *actor)
+ol_actor_status ol_actor_status_of(ol_actor *actor)
 {
     HOLD_LOCK(actor);
     return actor->status;
@@ -59,7 +59,7 @@ static ol_call call_of(ol_call_type type)
 
 static void deliver(ol_actor *actor, const ol_event *event, bool is_return)
 {
-    if (status_of(actor) != OL_ACTOR_RUNNING)
+    if (ol_actor_status_of(actor) != OL_ACTOR_RUNNING)
         return;
     /* By the time that it hears of an error, a scheduler's driver is already aborted. */
     if (event->type == OL_EVENT(ERROR))
@@ -70,13 +70,12 @@ static void deliver(ol_actor *actor, const ol_event *event, bool is_return)
         ol_actor_acknowledge(actor, event->update->status);
 }
 
-static ol_event error_event(Mesos__V1__Scheduler__Event__Error *error, const char *message)
+static const ol_event *new_error_event(ol_arena *arena, const char *message)
 {
-    mesos__v1__scheduler__event__error__init(error);
-    error->message = (char *)message;
-    ol_event event = MESOS__V1__SCHEDULER__EVENT__INIT;
-    event.type = OL_EVENT(ERROR);
-    event.error = error;
+    ol_event *event = OL_MESSAGE(arena, scheduler__event);
+    event->type = OL_EVENT(ERROR);
+    event->error = OL_MESSAGE(arena, scheduler__event__error);
+    event->error->message = (char *)message;
     return event;
 }
 
@@ -98,10 +97,9 @@ static void on_closed(void *context, const char *refusal)
     bool was_connected = actor->is_connected;
     actor->is_connected = false;
     if (refusal) {
-        Mesos__V1__Scheduler__Event__Error error;
-        ol_event event = error_event(&error, refusal);
-        deliver(actor, &event, false);
-    } else if (was_connected && status_of(actor) == OL_ACTOR_RUNNING &&
+        g_autoptr(ol_arena) arena = ol_arena_new();
+        deliver(actor, new_error_event(arena, refusal), false);
+    } else if (was_connected && ol_actor_status_of(actor) == OL_ACTOR_RUNNING &&
                !actor->hooks.disconnected(actor->hooks.context)) {
         ol_actor_abort(actor);
     }
@@ -115,7 +113,7 @@ static void subscribe(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what
     ol_call call = call_of(OL_CALL(SUBSCRIBE));
     call.subscribe = actor->identity.subscription;
     call.framework_id = call.subscribe->framework_info->id;
-    if (status_of(actor) == OL_ACTOR_RUNNING)
+    if (ol_actor_status_of(actor) == OL_ACTOR_RUNNING)
         ol_client_send(actor->client, &call);
 }
 
@@ -276,9 +274,8 @@ ol_actor_status ol_actor_start(ol_actor *actor)
     }
     actor->status = OL_ACTOR_ABORTED;
     g_clear_pointer(&held, g_mutex_locker_free);
-    Mesos__V1__Scheduler__Event__Error error;
-    ol_event event = error_event(&error, err.message);
-    actor->hooks.event(actor->hooks.context, &event, false);
+    g_autoptr(ol_arena) arena = ol_arena_new();
+    actor->hooks.event(actor->hooks.context, new_error_event(arena, err.message), false);
     return OL_ACTOR_ABORTED;
 }
 

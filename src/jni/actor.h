@@ -34,7 +34,9 @@ ol_actor_status ol_actor_stop(ol_actor *actor, bool failover);
 ol_actor_status ol_actor_abort(ol_actor *actor);
 ol_actor_status ol_actor_join(ol_actor *actor);
 
-/* Queues a copy of a call, which needs no framework id. NULL just gives the status. */
+ol_actor_status ol_actor_status_of(ol_actor *actor);
+
+/* Queues a copy of a call, which needs no framework id. NULL queues nothing. */
 ol_actor_status ol_actor_send(ol_actor *actor, const ol_call *call);
 
 /* Sends nothing for an update that needs no acknowledgement. */

@@ -142,7 +142,7 @@ OL_NATIVE(jobject, MesosSchedulerDriver_acknowledgeStatusUpdate, jobject driver,
     const ol_peer *peer = ol_peer_of(env, driver);
     if (!peer)
         return NULL;
-    if (!peer->acknowledges || ol_actor_send(peer->actor, NULL) != OL_ACTOR_RUNNING)
+    if (!peer->acknowledges || ol_actor_status_of(peer->actor) != OL_ACTOR_RUNNING)
         return ol_peer_status(env, ol_actor_acknowledge(peer->actor, status));
     /* Mesos ends the whole process here. */
     ol_java_throw(java, "java/lang/IllegalStateException",

@@ -18,7 +18,7 @@ struct ol_pool {
     size_t n_entries;
 };
 
-void ol_pieces_add(ol_pieces *pieces, ol_arena *arena, ol_resource *piece)
+static void append(ol_pieces *pieces, ol_arena *arena, ol_resource *piece)
 {
     ol_resource_list *list = &pieces->list;
     if (list->n == pieces->capacity) {
@@ -111,7 +111,7 @@ static void add_piece(const ol_pool *pool, const ol_resource *source, ol_resourc
         piece->role = source->role;
         piece->reservation = source->reservation;
     }
-    ol_pieces_add(pieces, pool->arena, piece);
+    append(pieces, pool->arena, piece);
 }
 
 void ol_pool_take(ol_pool *pool, const char *name, double amount, ol_pieces *pieces)

@@ -22,8 +22,6 @@ typedef struct {
     size_t capacity;
 } ol_pieces;
 
-void ol_pieces_add(ol_pieces *pieces, ol_arena *arena, ol_resource *piece);
-
 /* The pool and its pieces live in `arena` and borrow from `resources`. Everything is taken in
  * list order, whatever its role: to prefer or ignore some resources, sort or filter the list. */
 ol_pool *ol_pool_new(ol_arena *arena, ol_resource_list resources, ol_pool_rules rules);

@@ -152,14 +152,10 @@ void ol_spark_event(void *self, const ol_event *event)
 
 void ol_spark_add_task(ol_spark *spark, ol_spark_offer *offer, ol_task_info *task)
 {
-    size_t n = offer->n_tasks++;
-    /* The list is full whenever its length is a power of two. */
-    if ((n & (n - 1)) == 0) {
-        ol_task_info **tasks =
-            OL_NEW_ARRAY(ol_driver_scratch(spark->driver), ol_task_info *, MAX(1, 2 * n));
-        offer->tasks = n ? memcpy(tasks, offer->tasks, n * sizeof *tasks) : tasks;
-    }
-    offer->tasks[n] = task;
+    if (!offer->tasks)
+        offer->tasks = ol_arena_adopt(ol_driver_scratch(spark->driver), g_ptr_array_new(),
+                                      (GDestroyNotify)g_ptr_array_unref);
+    g_ptr_array_add(offer->tasks, task);
 }
 
 const char *ol_spark_lacks_memory(const ol_spark *spark, double offered)

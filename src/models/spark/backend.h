@@ -11,8 +11,7 @@
 typedef struct {
     const ol_offer *offer;
     ol_pool *left;
-    ol_task_info **tasks;
-    size_t n_tasks;
+    GPtrArray *tasks; /* NULL until it has one. */
 } ol_spark_offer;
 
 typedef struct {

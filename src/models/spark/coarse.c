@@ -128,10 +128,11 @@ static void add_executor(coarse *self, ol_spark_offer *offer)
 
 static void launch_newest_first(ol_driver *driver, const ol_spark_offer *offer)
 {
-    ol_task_info **tasks = OL_NEW_ARRAY(ol_driver_scratch(driver), ol_task_info *, offer->n_tasks);
-    for (size_t i = 0; i < offer->n_tasks; i++)
-        tasks[i] = offer->tasks[offer->n_tasks - 1 - i];
-    ol_driver_launch(driver, offer->offer->id->value, tasks, offer->n_tasks, OL_NO_FILTER);
+    size_t n = offer->tasks->len;
+    ol_task_info **tasks = OL_NEW_ARRAY(ol_driver_scratch(driver), ol_task_info *, n);
+    for (size_t i = 0; i < n; i++)
+        tasks[i] = offer->tasks->pdata[n - 1 - i];
+    ol_driver_launch(driver, offer->offer->id->value, tasks, n, OL_NO_FILTER);
 }
 
 /* Deals executors out one an offer, pass after pass. An offer that did not fit never will. */
@@ -161,7 +162,7 @@ static void on_offers(void *model, ol_spark_offer *offers, size_t n_offers)
     if (!deal(self, offers, n_offers))
         return;
     for (size_t i = 0; i < n_offers; i++) {
-        if (offers[i].n_tasks > 0)
+        if (offers[i].tasks)
             launch_newest_first(self->spark.driver, &offers[i]);
         else
             decline(self, &offers[i]);

@@ -175,14 +175,14 @@ static void answer(fine *self, const slot *slots, size_t n_slots)
     ol_driver *driver = self->spark.driver;
     for (size_t i = 0; i < n_slots; i++) {
         const ol_spark_offer *offer = slots[i].offer;
-        if (offer->n_tasks > 0)
-            ol_driver_launch(driver, offer->offer->id->value, offer->tasks, offer->n_tasks,
-                             LAUNCH_REFUSE_SECONDS);
+        if (offer->tasks)
+            ol_driver_launch(driver, offer->offer->id->value, (ol_task_info **)offer->tasks->pdata,
+                             offer->tasks->len, LAUNCH_REFUSE_SECONDS);
     }
     for (size_t i = 0; i < n_slots; i++) {
         const ol_offer *offer = slots[i].offer->offer;
         const ol_spark_offer *used = slots[i].host->last;
-        if (used->n_tasks == 0)
+        if (!used->tasks)
             ol_driver_decline(driver, offer->id->value, OL_NO_FILTER, "%s",
                               slots[i].cores < self->spark.conf.task_cpus
                                   ? explain_shortfall(self, offer)
