@@ -28,16 +28,22 @@ endif
 
 # make spark fetches the Spark that examples/spark, interop-spark and the benchmark run, unless
 # SPARK_HOME names one.
-export SPARK_HOME ?= $(abspath build/spark/pyspark)
+FETCHED_SPARK := $(abspath build/spark)
+export SPARK_HOME ?= $(FETCHED_SPARK)/pyspark
 
 .PHONY: spark test-interop interop-spark
 
 spark:
-	@test -d $(SPARK_HOME)/jars || command -v micromamba >/dev/null || { \
+ifeq ($(wildcard $(SPARK_HOME)/jars/mesos-*.jar),)
+ifeq ($(SPARK_HOME),$(FETCHED_SPARK)/pyspark)
+	@command -v micromamba >/dev/null || { \
 	    echo "Install micromamba (https://mamba.readthedocs.io), or set SPARK_HOME to a Spark 3.5.5." >&2; \
 	    exit 1; }
-	$(Q)test -d $(SPARK_HOME)/jars || \
-	    micromamba create -y -q -p $(abspath build/spark) -c conda-forge --no-deps pyspark=3.5.5
+	$(Q)micromamba create -y -q -p $(FETCHED_SPARK) -c conda-forge --no-deps pyspark=3.5.5
+else
+	@echo "SPARK_HOME has no jars/mesos-*.jar: unset it, or set it to a Spark 3.5.5." >&2; exit 1
+endif
+endif
 
 test-interop: interop-spark
 
