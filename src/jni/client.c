@@ -39,7 +39,8 @@ static struct evhttp_connection *new_connection(const ol_client *client)
 ol_client *ol_client_new(struct event_base *base, const char *master, ol_client_hooks hooks,
                          ol_error *err)
 {
-    g_autofree char *uri = g_strconcat(strstr(master, "://") ? "" : "http://", master, NULL);
+    g_autofree char *bare = g_strstrip(g_strdup(master));
+    g_autofree char *uri = g_strconcat(strstr(bare, "://") ? "" : "http://", bare, NULL);
     g_autofree char *scheme = NULL, *host = NULL;
     int port;
     if (!g_uri_split_network(uri, G_URI_FLAGS_NONE, &scheme, &host, &port, NULL) ||

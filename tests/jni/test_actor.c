@@ -83,7 +83,9 @@ static rig *new_rig(ol_arena *arena, const char *address)
     subscription->framework_info = OL_MESSAGE(arena, framework_info);
     subscription->framework_info->user = "";
     subscription->framework_info->name = "test";
-    r->actor = ol_actor_new(address ? address : r->address, subscription, true,
+    /* Untidy, as an address that was read from a file is. */
+    const char *padded = ol_arena_printf(arena, " %s\n", r->address);
+    r->actor = ol_actor_new(address ? address : padded, subscription, true,
                             (ol_actor_hooks){r, on_event, on_disconnected});
     return ol_arena_adopt(arena, r, free_rig);
 }
