@@ -74,7 +74,8 @@ static void *any_message(ol_arena *arena, GRand *chance, const ProtobufCMessageD
 {
     void *message = ol_message_new(arena, type);
     bool is_entry = g_str_has_suffix(type->short_name, "Entry");
-    for (const ol_field *field = type->fields; field < type->fields + type->n_fields; field++) {
+    for (unsigned n = 0; n < type->n_fields; n++) {
+        const ol_field *field = &type->fields[n];
         bool wanted = field->label == PROTOBUF_C_LABEL_REQUIRED || is_entry ||
                       (depth < DEEPEST && one_in(chance, 3));
         while (wanted) {
