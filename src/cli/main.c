@@ -66,6 +66,10 @@ int main(int argc, char **argv)
         puts("offerlab " OL_VERSION);
         return OL_EXIT_OK;
     }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_usage(stdout);
         return OL_EXIT_OK;

@@ -131,6 +131,9 @@ static bool move_tasks(ol_performance *now)
         return send_stray_update(now);
     ol_error_set(&now->error, "no live task%s%s has an id or name that fits '%s'",
                  step->agent ? " on " : "", step->agent ? step->agent : "", glob);
+    if (!strpbrk(glob, "*?"))
+        ol_error_set(&now->error, "%s\na glob must fit the whole name, as in '%s*'",
+                     now->error.message, glob);
     return ol_performance_failed(now);
 }
 

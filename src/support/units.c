@@ -99,12 +99,31 @@ bool ol_parse_megabytes(const char *text, double *megabytes, ol_error *err)
     return *megabytes >= 0 || ol_fail(err, "the size %s is negative", text);
 }
 
+/* Reads one quantity, or several in a row as in 1m30s. */
+static bool read_durations(const char *text, double *nanoseconds)
+{
+    *nanoseconds = 0;
+    do {
+        const char *name = leading_number(text, &(double){0});
+        if (!name)
+            return false;
+        const char *end = name + strcspn(name, "0123456789");
+        g_autofree char *part = g_strndup(text, (size_t)(end - text));
+        double span;
+        if (!read_quantity(part, durations, &span) || (*end && span < 0))
+            return false;
+        *nanoseconds += span;
+        text = end;
+    } while (*text);
+    return true;
+}
+
 bool ol_parse_duration(const char *text, ol_time *span, ol_error *err)
 {
     double nanoseconds;
     if (ol_parse_number(text, &nanoseconds, err))
         return ol_fail(err, "the duration %s needs a unit, as in %ss or %sm", text, text, text);
-    if (!read_quantity(text, durations, &nanoseconds))
+    if (!read_durations(text, &nanoseconds))
         return ol_fail(err, "'%s' is not a duration such as 500ms, 30s, 5m, 2h or 7d%s", text,
                        comma_hint(text));
     if (nanoseconds < 0)

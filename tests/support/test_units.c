@@ -27,6 +27,7 @@ TEST(durations_take_our_units_and_those_of_mesos)
     assert_int_equal(duration("5mins"), 5 * OL_MINUTE);
     assert_int_equal(duration("2hrs"), 2 * OL_HOUR);
     assert_int_equal(duration("1weeks"), 7 * OL_DAY);
+    assert_int_equal(duration("1h 1m30s"), 3690 * OL_SECOND);
     assert_int_equal(duration("7ns"), 7);
 }
 
@@ -37,6 +38,7 @@ TEST(bad_durations_name_their_cause)
         {"-1s", "the duration -1s is negative"},
         {"1,5s", "write a decimal point"},
         {"5 m min", "is not a duration"},
+        {"1m30", "is not a duration"},
         {"0x10s", "is not a duration"},
         {"1e9d", "past the limit of 292 years"},
     };

@@ -1,6 +1,8 @@
 /* Staying subscribed, asking for offers, backing off, and chasing answers. */
 #include "models/first_fit/scheduler.h"
 
+#include "models/bookkeeping.h"
+
 static const ol_time answer_due = 45 * OL_SECOND;
 static const ol_time patience = 8 * OL_MINUTE;
 static const ol_time longest_rest = 5 * OL_MINUTE;
@@ -96,18 +98,14 @@ static void chase(G_GNUC_UNUSED ol_timer *timer, void *self)
     if (!model->doubted.length || !ol_driver_is_subscribed(model->driver))
         return;
     ol_arena *arena = ol_driver_scratch(model->driver);
-    Mesos__V1__Scheduler__Call__Reconcile__Task **asked =
-        OL_NEW_ARRAY(arena, Mesos__V1__Scheduler__Call__Reconcile__Task *, model->doubted.length);
+    ol_reconcile_task **asked = OL_NEW_ARRAY(arena, ol_reconcile_task *, model->doubted.length);
     size_t n_asked = 0;
     for (const GList *link = model->doubted.head; link; link = link->next) {
         const ol_ff_task *task = link->data;
-        if (!task->job) {
+        if (task->job)
+            asked[n_asked++] = ol_reconcile_task_build(arena, task->id, task->agent);
+        else
             ol_driver_kill(model->driver, task->id, task->agent);
-            continue;
-        }
-        asked[n_asked] = OL_MESSAGE(arena, scheduler__call__reconcile__task);
-        asked[n_asked]->task_id = OL_ID(arena, task_id, task->id);
-        asked[n_asked++]->agent_id = task->agent ? OL_ID(arena, agent_id, task->agent) : NULL;
     }
     if (n_asked)
         ol_driver_reconcile(model->driver, asked, n_asked);
