@@ -217,6 +217,49 @@ TEST(other_tasks_turnover_hides_no_shortage_and_makes_none)
     assert_holds(arena, CHURN("2", "1000") WEB("1") "- advance: 1h\n");
 }
 
+TEST(an_agent_due_for_maintenance_and_a_mounted_disk_are_no_room)
+{
+    assert_holds(arena,
+                 ASKS("cpus: 1", "cpus: 1") "- maintenance: {agent: a1, start: 1h, duration: 1h}\n");
+#define DISK(more)                                                                                 \
+    "cpus: 1, resources: '[{\"name\": \"disk\", \"type\": \"SCALAR\", \"scalar\": {\"value\": 9}" more "}]'"
+    assert_breaks(arena, ASKS(DISK(""), "disk: 5"), "[meets-demand");
+    assert_holds(arena, ASKS(DISK(", \"disk\": {\"source\": {\"type\": \"MOUNT\", \"mount\": {\"root\": \"/m\"}}}"), "disk: 5"));
+}
+
+TEST(offers_for_two_roles_cannot_be_pooled)
+{
+#define FOR_ROLE(id, role)                                                                         \
+    "- offer: {raw: {id: {value: " id "}, framework_id: {value: f1}, agent_id: {value: a1}, "      \
+    "hostname: h, allocation_info: {role: " role "}}}\n"
+    assert_breaks(arena,
+                  SCRIPT "steps:\n" FOR_ROLE("o1", "web") FOR_ROLE("o2", "db")
+                      ACCEPT(O1 ", {value: o2}", TASK("t", "1")),
+                  "which are for two roles [valid-offers");
+}
+
+TEST(a_broken_stream_cancels_the_acknowledgements_owed)
+{
+    assert_holds(arena, SCRIPT "steps:\n" OWED "- disconnect\n- advance: 1h\n");
+}
+
+static const char *declining_for(ol_arena *arena, int seconds)
+{
+    const char *yaml = SCRIPT AGENT "rules: {answers-offers: off}\nsteps:\n";
+    for (int round = 1; round <= 25; round++)
+        yaml = ol_arena_printf(arena,
+                               "%s- call: {type: DECLINE, decline: {offer_ids: [{value: o%d}], "
+                               "filters: {refuse_seconds: %d}}}\n- advance: 62s\n",
+                               yaml, round, seconds);
+    return yaml;
+}
+
+TEST(declining_for_exactly_a_minute_is_quiet_enough)
+{
+    assert_holds(arena, declining_for(arena, 60));
+    assert_breaks(arena, declining_for(arena, 59), "declines for only 59s [quiet-when-idle");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +280,10 @@ int main(void)
         CASE(a_threshold_of_nothing_does_not_stop_the_clock),
         CASE(tasks_that_end_for_ever_do_not_keep_the_run_going),
         CASE(other_tasks_turnover_hides_no_shortage_and_makes_none),
+        CASE(an_agent_due_for_maintenance_and_a_mounted_disk_are_no_room),
+        CASE(offers_for_two_roles_cannot_be_pooled),
+        CASE(a_broken_stream_cancels_the_acknowledgements_owed),
+        CASE(declining_for_exactly_a_minute_is_quiet_enough),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
