@@ -1,4 +1,4 @@
-# Passes whatever $FLAW is: each of the framework's bugs needs a fault to show it.
+# Passes whatever $FLAW is, but for ListsOfferTwice: the other bugs need a fault to show them.
 scheduler:
   command: [python3, -B, flawed_framework.py, "{master}", 3, "{tmp}/state.json"]
 golden: false

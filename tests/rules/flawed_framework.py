@@ -66,6 +66,15 @@ class NeverReconciles(Sound):
         pass
 
 
+class ListsOfferTwice(Sound):
+    """Each refusal makes it launch again, so it would spin if a run went on after the first."""
+
+    def call(self, kind, **payload):
+        if kind == "ACCEPT":
+            payload["offer_ids"] *= 2
+        super().call(kind, **payload)
+
+
 if __name__ == "__main__":
     framework.Framework = globals()[os.environ.get("FLAW", "Sound")]
     framework.main()

@@ -147,6 +147,16 @@ TEST(a_finding_is_shown_even_if_it_cannot_be_saved)
     assert_contains(run.err, "t.yaml: cannot make the folder");
 }
 
+TEST(a_run_ends_at_a_breach_during_set_up)
+{
+    ol_test_run run = ol_test_shell(
+        arena, ".", "FLAW=ListsOfferTwice offerlab explore tests/rules/flawed-framework.yaml");
+    assert_exit(run, 1);
+    assert_contains(run.out, "twice [valid-offers");
+    assert_contains(run.out, "SUBSCRIBED 1, OFFERS 1");
+    assert_contains(run.out, "updates  none");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +169,7 @@ int main(void)
         CASE(faults_are_aimed_at_one_of_several_schedulers),
         CASE(bad_input_is_refused_before_anything_runs),
         CASE(a_finding_is_shown_even_if_it_cannot_be_saved),
+        CASE(a_run_ends_at_a_breach_during_set_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,8 +9,6 @@ typedef struct {
     const ol_scenario *scenario;
     ol_arena *arena;
     ol_trial_terms terms;
-    ol_world *world; /* NULL during set-up. */
-    bool has_broken;
     ol_coverage coverage;
 } observer;
 
@@ -59,19 +57,13 @@ static void count_event(ol_coverage *coverage, const ol_event *event)
         coverage->task_states[(unsigned)event->update->status->state % OL_N_TASK_STATES]++;
 }
 
-static void halt_if_broken(const observer *self)
-{
-    if (self->has_broken && self->world)
-        ol_world_halt(self->world, OL_HALT_FAILED, "a rule is broken");
-}
-
 static void observe(void *context, const ol_record *record)
 {
     observer *self = context;
     if (record->kind == OL_RECORD_RULE) {
-        self->has_broken |= self->terms.strict ||
-                            ol_rule_kind_in(self->scenario, record->note.subject) == OL_RULE_ERROR;
-        halt_if_broken(self);
+        if (self->terms.strict ||
+            ol_rule_kind_in(self->scenario, record->note.subject) == OL_RULE_ERROR)
+            ol_world_halt(ol_driver_world(record->driver), OL_HALT_FAILED, "a rule is broken");
     } else if (record->kind == OL_RECORD_EVENT && record->fate != OL_FATE_DROPPED) {
         self->coverage.n_messages++;
         count_event(&self->coverage, record->event);
@@ -134,18 +126,19 @@ static bool can_skip(const ol_step *step)
 /* Performs the steps, and lists those that are to stay in the tree. */
 static void perform(observer *self, ol_run *run, ol_trial *trial, GPtrArray *kept)
 {
+    ol_world *world = ol_run_world(run);
     for (size_t i = 0; i < self->scenario->steps.n; i++) {
         const ol_step *step = &self->scenario->steps.items[i];
         ol_finding finding;
-        if (trial->end != OL_TRIAL_HELD || ol_world_halted(self->world, NULL)) {
+        if (trial->end != OL_TRIAL_HELD || ol_world_halted(world, NULL)) {
             /* The rest is not run, but stays. */
         } else if (ol_run_step(run, step, &finding)) {
             count_step(&self->coverage, step);
-        } else if (ol_world_halted(self->world, NULL) || !self->terms.may_skip || !can_skip(step)) {
-            bool has_hung = ol_world_halted(self->world, NULL) == OL_HALT_FAILED;
+        } else if (ol_world_halted(world, NULL) || !self->terms.may_skip || !can_skip(step)) {
+            bool has_hung = ol_world_halted(world, NULL) == OL_HALT_FAILED;
             trial->end = has_hung ? OL_TRIAL_BROKE : OL_TRIAL_CUT_SHORT;
             trial->finding = finding;
-            ol_world_halt(self->world, OL_HALT_LIMIT, "a step failed");
+            ol_world_halt(world, OL_HALT_LIMIT, "a step failed");
         } else {
             continue;
         }
@@ -174,10 +167,8 @@ ol_trial ol_trial_run(const ol_subject *subject, ol_arena *arena, const ol_node 
                                     .scheduler_context = subject->options->scheduler_context};
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     ol_run *run = ol_run_begin(arena, self.scenario, &options);
-    self.world = ol_run_world(run);
-    halt_if_broken(&self);
     if (run->stopped)
-        ol_world_halt(self.world, OL_HALT_LIMIT, "it did not start");
+        ol_world_halt(ol_run_world(run), OL_HALT_LIMIT, "it did not start");
     perform(&self, run, &trial, kept);
     ol_result result = ol_run_end(run);
     conclude(&trial, arena, &result);
