@@ -37,7 +37,7 @@ typedef struct {
 /* How the tasks whose names fit `match` behave. The first that fits decides. */
 typedef struct {
     const char *match;
-    ol_time start; /* Spent in STAGING, after which STARTING and RUNNING come together. */
+    ol_time start; /* From the launch to RUNNING, spent in STAGING. */
     ol_time run;   /* From RUNNING to `end`; OL_NEVER to run until killed. */
     ol_task_state end;
 } ol_task_behaviour;
