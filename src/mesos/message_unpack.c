@@ -137,6 +137,14 @@ static bool read_packed(const unpacker *u, void *message, cursor items, const ol
     return true;
 }
 
+/* A map entry without a value has an empty one, which may lack a required field. */
+static bool check_entry(const ProtobufCMessage *entry, ol_error *err)
+{
+    const ol_field *value = &entry->descriptor->fields[1];
+    return value->type != PROTOBUF_C_TYPE_MESSAGE || ol_field_count(entry, value) > 0 ||
+           ol_fields_require(value->descriptor, 0, err);
+}
+
 /* A message that occurs twice is merged with the first, which has the required fields. */
 static bool read_nested(unpacker *u, void **slot, cursor bytes, const ol_field_path *path)
 {
@@ -150,7 +158,8 @@ static bool read_nested(unpacker *u, void **slot, cursor bytes, const ol_field_p
     u->depth++;
     bool ok = read_message(u, *slot, bytes, seen, path);
     u->depth--;
-    return ok;
+    return ok && (!ol_field_is_map(path->field) || check_entry(*slot, u->err) ||
+                  locate(u, bytes.at, path));
 }
 
 static bool store(unpacker *u, void *message, const wire_field *wire, const ol_field_path *path)

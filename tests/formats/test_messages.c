@@ -175,10 +175,10 @@ TEST(odd_bytes_still_give_json_that_can_be_read)
     assert_string_equal(unpacked(arena, TYPE(task_id), BYTES("\x0a\x02\xc0\x80")),
                         "{'value':'\ufffd\ufffd'}");
     /* A map with the key "k" twice. */
-    assert_string_equal(
-        unpacked(arena, TYPE(offer_filters__resource_quantities),
-                 BYTES("\x0a\x03\x0a\x01k\x0a\x0e\x0a\x01k\x12\x09\x09\0\0\0\0\0\0\0\x40")),
-        "{'quantities':{'k':{'value':2.0}}}");
+    assert_string_equal(unpacked(arena, TYPE(offer_filters__resource_quantities),
+                                 BYTES("\x0a\x0e\x0a\x01k\x12\x09\x09\0\0\0\0\0\0\0\0"
+                                       "\x0a\x0e\x0a\x01k\x12\x09\x09\0\0\0\0\0\0\0\x40")),
+                        "{'quantities':{'k':{'value':2.0}}}");
 }
 
 TEST(unknown_fields_pass_through)
