@@ -180,7 +180,7 @@ static void release(const flawed *self, order *next, const ol_offer *offer)
 
 static ol_pool *pool_of(const flawed *self, ol_arena *arena, const ol_offer *offer, flaw bug)
 {
-    ol_pieces usable = {0};
+    ol_resource_list usable = {0, OL_NEW_ARRAY(arena, ol_resource *, offer->n_resources)};
     for (size_t i = 0; i < offer->n_resources; i++) {
         ol_resource *resource = offer->resources[i];
         if (self->traits.reserves && strcmp(resource->role, "*") != 0)
@@ -189,9 +189,9 @@ static ol_pool *pool_of(const flawed *self, ol_arena *arena, const ol_offer *off
             resource = ol_message_copy(arena, resource);
             resource->ranges->n_range = 1;
         }
-        ol_pieces_add(&usable, arena, resource);
+        usable.items[usable.n++] = resource;
     }
-    return ol_pool_new(arena, usable.list, OL_POOL_EXACT);
+    return ol_pool_new(arena, usable, OL_POOL_EXACT);
 }
 
 static bool has_room(const ol_pool *pool, const ol_work *needs, flaw bug)
@@ -225,10 +225,11 @@ static ol_resource_list carve(const flawed *self, order *next, ol_pool *pool, co
 static ol_executor_info *carve_executor(const flawed *self, ol_arena *arena, ol_pool *pool)
 {
     ol_pieces pieces = {0};
-    if (ol_pool_holds(pool, "cpus", executor_cpus))
-        ol_pool_take(pool, "cpus", executor_cpus, &pieces);
-    else
-        ol_pieces_add(&pieces, arena, ol_resource_scalar(arena, "cpus", executor_cpus));
+    ol_resource *invented = ol_resource_scalar(arena, "cpus", executor_cpus);
+    ol_pool *source = ol_pool_holds(pool, "cpus", executor_cpus)
+                          ? pool
+                          : ol_pool_new(arena, (ol_resource_list){1, &invented}, OL_POOL_EXACT);
+    ol_pool_take(source, "cpus", executor_cpus, &pieces);
     ol_pool_take(pool, "mem", executor_mem, &pieces);
     return ol_executor_build(
         arena, &(ol_executor_spec){.id = ol_arena_printf(arena, "e%u", self->kept.n_launched),

@@ -66,6 +66,22 @@ class NeverReconciles(Sound):
         pass
 
 
+class ReusesIds(Sound):
+    """The master allows it after the acknowledgement, but the old executor is still in the way."""
+
+    def describe(self, name, offer):
+        task = super().describe(name, offer)
+        task["task_id"]["value"] = name
+        return task
+
+    def on_update(self, update):
+        status = update["status"]
+        if "uuid" in status:
+            self.call("ACKNOWLEDGE", task_id=status["task_id"], agent_id=status["agent_id"],
+                      uuid=status.pop("uuid"))
+        super().on_update(update)
+
+
 class ListsOfferTwice(Sound):
     """Each refusal makes it launch again, so it would spin if a run went on after the first."""
 

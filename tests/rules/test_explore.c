@@ -157,6 +157,15 @@ TEST(a_run_ends_at_a_breach_during_set_up)
     assert_contains(run.out, "updates  none");
 }
 
+TEST(relaunching_for_ever_under_an_ended_id_is_a_finding)
+{
+    ol_test_run run = ol_test_shell(arena, ".",
+                                    "FLAW=ReusesIds offerlab explore --seed 1 --faults status "
+                                    "tests/rules/flawed-framework.yaml");
+    assert_exit(run, 1);
+    assert_contains(run.out, "is still exiting [unique-ids");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +179,7 @@ int main(void)
         CASE(bad_input_is_refused_before_anything_runs),
         CASE(a_finding_is_shown_even_if_it_cannot_be_saved),
         CASE(a_run_ends_at_a_breach_during_set_up),
+        CASE(relaunching_for_ever_under_an_ended_id_is_a_finding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

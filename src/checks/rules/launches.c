@@ -2,15 +2,21 @@
  * scenario expects the refusal or caused it. */
 #include "checks/rules/watch.h"
 
+/* An ended task's id is free, and one or two tries may be bad luck. */
+enum { BOUNCES_ALLOWED = 2 };
+
 typedef struct {
     ol_watch *watch;
     GHashTable *unfreed; /* Task ids that stay taken because an acknowledgement did not arrive. */
+    GHashTable *bounces; /* By task id, the count at `bounced_at`. */
+    ol_time bounced_at;
 } launches;
 
 static void *begin(ol_watch *watch)
 {
     launches *self = OL_NEW(watch->arena, launches);
-    *self = (launches){watch, ol_key_table(watch->arena)};
+    *self = (launches){watch, .unfreed = ol_key_table(watch->arena),
+                       .bounces = ol_key_table(watch->arena)};
     return self;
 }
 
@@ -53,11 +59,35 @@ static void read_refusal(const launches *self, const ol_refusal *refusal)
                  "the master refused task %s: %s", task, refusal->message);
 }
 
+/* An agent turns a task away while the executor of the last one with its id is still exiting. A
+ * scheduler that answers with the same launch again would go on for ever. */
+static void read_update(launches *self, const ol_record *record)
+{
+    const ol_task_status *status = record->event->update ? record->event->update->status : NULL;
+    if (!status || !status->has_reason || status->reason != OL_REASON(TASK_INVALID) ||
+        status->state == OL_TASK(ERROR) || record->fate != OL_FATE_DELIVERED ||
+        !self->watch->rules->scenario->simulated)
+        return;
+    if (record->time != self->bounced_at)
+        g_hash_table_remove_all(self->bounces);
+    self->bounced_at = record->time;
+    const char *task = status->task_id->value;
+    gpointer key = OL_KEY(ol_key_of(task));
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(self->bounces, key)) + 1;
+    g_hash_table_insert(self->bounces, key, GUINT_TO_POINTER(count));
+    if (count > BOUNCES_ALLOWED)
+        ol_blame(self->watch, OL_UNIQUE_IDS, task,
+                 "it keeps relaunching under the id %s, which the agent turns away: %s", task,
+                 status->message ? status->message : "the task is invalid");
+}
+
 static void read_record(void *state, const ol_record *record)
 {
     launches *self = state;
     if (record->kind == OL_RECORD_REFUSED)
         read_refusal(self, record->refusal);
+    else if (record->kind == OL_RECORD_EVENT)
+        read_update(self, record);
     else if (record->fate != OL_FATE_DELIVERED && record->call->acknowledge)
         g_hash_table_insert(
             self->unfreed, OL_KEY(ol_key_of(OL_ID_TEXT(record->call->acknowledge->task_id))),
@@ -65,7 +95,7 @@ static void read_record(void *state, const ol_record *record)
 }
 
 const ol_checker ol_check_launches = {
-    .topics = OL_ON(REFUSED) | OL_ON_CALL(ACKNOWLEDGE),
+    .topics = OL_ON(REFUSED) | OL_ON_CALL(ACKNOWLEDGE) | OL_ON_EVENT(UPDATE),
     .judges_scripted = true,
     .begin = begin,
     .read = read_record,
