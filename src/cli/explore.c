@@ -2,6 +2,7 @@
 #include "report/exploration.h"
 #include "report/findings.h"
 #include "report/html.h"
+#include "support/file.h"
 
 #include <inttypes.h>
 #include <string.h>

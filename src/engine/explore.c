@@ -2,9 +2,14 @@
  * finding is the lowest-numbered one however the work was shared. */
 #include "engine/explore/subject.h"
 
-#include <sys/stat.h>
+#include "support/file.h"
 
-enum { CONFIRMATIONS = 3, LEAST_BUDGET = 500000, BUDGET_FACTOR = 100 };
+enum {
+    CONFIRMATIONS = 3,
+    LEAST_BUDGET = 500000,
+    LEAST_COMMAND_BUDGET = 20000,
+    BUDGET_FACTOR = 100
+};
 
 typedef struct {
     ol_trial trial;
@@ -122,7 +127,8 @@ static bool run_plain(search *self, ol_subject *subject, ol_arena *arena, ol_err
         ol_error_set(err, "%s ('offerlab run' says more)", finding->summary);
         return finding->at.file && ol_fail_located(err, finding->at);
     }
-    subject->budget = LEAST_BUDGET + BUDGET_FACTOR * first.trial.coverage.n_messages;
+    subject->budget = (subject->has_command ? LEAST_COMMAND_BUDGET : LEAST_BUDGET) +
+                      BUDGET_FACTOR * first.trial.coverage.n_messages;
     self->n_begun = 1;
     merge(self, &first);
     return true;
@@ -186,13 +192,6 @@ static bool hand_back(const ol_subject *subject, ol_arena *arena, const ol_trial
     bool is_saved = ol_exploration_save(subject, arena, tree, result, err);
     result->finding.at = (ol_position){.file = result->saved_as};
     return is_saved;
-}
-
-bool ol_is_same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
 }
 
 bool ol_explore(ol_arena *arena, const ol_scenario *scenario, const ol_explore_options *options,

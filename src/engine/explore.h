@@ -57,9 +57,6 @@ typedef struct {
 /* Whether the text will do as `faults`. */
 bool ol_explore_check_faults(const char *text, ol_error *err);
 
-/* Whether both paths lead to one file that exists. */
-bool ol_is_same_file(const char *a, const char *b);
-
 /* The result lives in `arena`. For an in-process scheduler it depends on the seed alone, whatever
  * `jobs` is. False if the scenario cannot be explored, or if a result that is `found` could not be
  * saved. */

@@ -1,6 +1,6 @@
 #include "golden/discover.h"
 
-#include "engine/explore.h"
+#include "support/file.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -38,6 +38,13 @@ static int read_all(ol_arena *arena, int descriptor, size_t limit, ol_bytes *byt
     return 0;
 }
 
+bool ol_is_same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
 bool ol_file_read(ol_arena *arena, const char *path, size_t limit, const char *what,
                   ol_bytes *bytes, ol_error *err)
 {

@@ -13,6 +13,9 @@ typedef struct {
 /* How messages name `path`. */
 const char *ol_file_label(const char *path);
 
+/* Whether both paths lead to one file that exists. */
+bool ol_is_same_file(const char *a, const char *b);
+
 /* Reads the whole file into the arena, with a NUL after it. A file past `limit` bytes is refused
  * in a message that names the limit and `what` it applies to ("a scenario"). */
 bool ol_file_read(ol_arena *arena, const char *path, size_t limit, const char *what,

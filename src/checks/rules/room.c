@@ -2,25 +2,21 @@
 
 #include "master/inspect.h"
 #include "mesos/offer.h"
-
-static int64_t thousandths(double amount)
-{
-    return amount < 9e15 ? llround(amount * 1000) : INT64_MAX;
-}
+#include "mesos/resources.h"
 
 /* Whether the offer has that much, summed over its reservations. Ranges count their members. */
 static bool has_enough(const ol_offer *offer, const char *name, double amount)
 {
-    int64_t lacking = thousandths(amount);
+    int64_t lacking = ol_fixed(amount);
     for (size_t i = 0; i < offer->n_resources && lacking > 0; i++) {
         const ol_resource *resource = offer->resources[i];
         if (strcmp(resource->name, name) != 0 || resource->revocable || resource->disk)
             continue;
         if (resource->scalar)
-            lacking -= thousandths(resource->scalar->value);
+            lacking -= ol_fixed(resource->scalar->value);
         for (size_t k = 0; resource->ranges && k < resource->ranges->n_range && lacking > 0; k++) {
             const Mesos__V1__Value__Range *range = resource->ranges->range[k];
-            lacking -= thousandths((double)(range->end - range->begin) + 1);
+            lacking -= ol_fixed((double)(range->end - range->begin) + 1);
         }
     }
     return lacking <= 0;

@@ -3,6 +3,7 @@
  * along: an agent that fitted it, and has been no fuller since. What rivals take is not seen here,
  * so only a lone scheduler is judged. */
 #include "checks/rules/room.h"
+#include "mesos/resources.h"
 
 #include <inttypes.h>
 
@@ -73,7 +74,7 @@ static bool account(starvation *self, const ol_task_view *task, int change)
     const double amounts[N_SCALARS] = {task->cpus, task->mem, task->disk, task->gpus};
     bool is_fuller = false;
     for (size_t i = 0; i < N_SCALARS; i++) {
-        self->taken[i] += change * llround(amounts[i] * 1000);
+        self->taken[i] += change * ol_fixed(amounts[i]);
         is_fuller |= self->taken[i] > 0;
     }
     return is_fuller;
