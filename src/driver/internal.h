@@ -29,6 +29,7 @@ struct ol_world {
 
     uint64_t step;
     uint64_t rounds_at_progress; /* The master's count when time last passed or a task started. */
+    uint64_t rounds_at_launch;   /* And at the last launch, unless a task has ended unstarted. */
     uint64_t n_messages, budget;
     ol_halt halt;
     char *halt_cause;

@@ -21,6 +21,10 @@ static void on_task_moved(void *context, const ol_task_view *task, bool is_new,
 {
     ol_world *world = context;
     if (is_new)
+        world->rounds_at_launch = ol_master_rounds(world->master);
+    else if (before == OL_TASK(STAGING) && ol_task_state_is_terminal(task->state))
+        world->rounds_at_launch = 0; /* It never started. */
+    else if (before == OL_TASK(STAGING))
         note_progress(world);
     ol_driver *driver = ol_world_stream(world, task->stream)->driver;
     ol_world_emit(world,
@@ -172,7 +176,8 @@ static bool do_next(ol_world *world, ol_time now)
         return true;
     if (ol_master_next_due(world->master) > now)
         return ol_timers_fire_one(&world->alarms, now, world) || await_outsiders(world);
-    if (ol_master_rounds(world->master) - world->rounds_at_progress < OL_MAX_IDLE_ROUNDS)
+    uint64_t last_progress = MAX(world->rounds_at_progress, world->rounds_at_launch);
+    if (ol_master_rounds(world->master) - last_progress < OL_MAX_IDLE_ROUNDS)
         return ol_master_tick(world->master, now);
     ol_world_halt(world, OL_HALT_FAILED,
                   "the scheduler is spinning: it set off %d allocation rounds with no time "
