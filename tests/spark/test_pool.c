@@ -55,12 +55,14 @@ TEST(the_rules_decide_what_a_piece_carries)
 
 TEST(ports_come_from_every_range_and_role)
 {
-    ol_pool *pool = ol_pool_new(arena, parse(arena, "ports(web):[1-2,5-5];ports:[10-19]"), OL_POOL_EXACT);
+    ol_pool *pool =
+        ol_pool_new(arena, parse(arena, "ports(web):[1-2,5-5];ports:[10-19]"), OL_POOL_EXACT);
     ol_pieces pieces = {0};
     uint64_t numbers[5];
     assert_true(ol_pool_take_port(pool, 11, &pieces));
     ol_pool_take_ports(pool, 5, numbers, &pieces);
-    assert_string_equal(text_of(arena, pieces), "ports:[11-11];ports(web):[1-2,5-5];ports:[10-10,12-12]");
+    assert_string_equal(text_of(arena, pieces),
+                        "ports:[11-11];ports(web):[1-2,5-5];ports:[10-10,12-12]");
     assert_memory_equal(numbers, ((uint64_t[]){1, 2, 5, 10, 12}), sizeof numbers);
     ol_pool_drop(pool, "ports");
     assert_int_equal(ol_pool_count_ports(pool), 0);
@@ -73,7 +75,8 @@ TEST(no_port_is_given_twice_or_lost)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     for (int round = 0; round < 200; round++) {
-        ol_pool *pool = ol_pool_new(arena, parse(arena, "ports:[0-9,20-39];ports(a):[10-19]"), OL_POOL_EXACT);
+        ol_pool *pool =
+            ol_pool_new(arena, parse(arena, "ports:[0-9,20-39];ports(a):[10-19]"), OL_POOL_EXACT);
         bool taken[40] = {0};
         ol_pieces pieces = {0};
         for (uint64_t n_left = 40; n_left > 0;) {
@@ -96,8 +99,10 @@ TEST(no_port_is_given_twice_or_lost)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(only_an_exact_pool_adds_tenths_up_to_one), CASE(the_rules_decide_what_a_piece_carries),
-        CASE(ports_come_from_every_range_and_role), CASE(no_port_is_given_twice_or_lost),
+        CASE(only_an_exact_pool_adds_tenths_up_to_one),
+        CASE(the_rules_decide_what_a_piece_carries),
+        CASE(ports_come_from_every_range_and_role),
+        CASE(no_port_is_given_twice_or_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
