@@ -85,6 +85,15 @@ TEST(like_matches_the_whole_of_the_first_attribute_so_called)
         {"n LIKE 2\\.0", "n:2", true},
         {"n LIKE .*", "n:[1-2]", false},
         {"n LIKE .*", "m:1", false},
+        {"zone LIKE [\\w-.]+", "zone:eu-1.a", true},
+        {"zone LIKE [\\w-.]+", "zone:eu/1", false},
+        {"zone LIKE \\p{Lower}+[\\p{Digit}-]\\P{Lower}", "zone:eu-1", true},
+        {"zone LIKE \\p{Lower}", "zone:A", false},
+        {"zone LIKE \\u0065u", "zone:eu", true},
+        {"zone LIKE [a-z&&[^b]]+", "zone:ac", true},
+        {"zone LIKE [a-z&&[^b]]+", "zone:ab", false},
+        {"zone LIKE [a[0-9]]+", "zone:a1", true},
+        {"zone LIKE \\Q[\\E|a", "zone:a", true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *steps =
@@ -369,6 +378,8 @@ TEST(bad_work_and_settings_are_refused_with_their_place)
         {"", "profile: small, instances: 1000001", "limit"},
         {"", "profile: small, constraint: zone=a", "a constraint is one 'NAME LIKE REGEX'"},
         {"", "profile: small, constraint: 'zone LIKE a)(b'", "'a)(b' is not a regular expression"},
+        {"", "profile: small, constraint: 'zone LIKE [a[b]'",
+         "'[a[b]' is not a regular expression"},
         {"nodemanager.cpu: 1", "profile: small", "'nodemanager.cpus'"},
         {"profiles.big: 1", "profile: small", "t.yaml:1:35: 'profiles.big' is not a whole key"},
         {"profiles.big.cpu: 0.5", "profile: small", "profiles.big.cpu: "},

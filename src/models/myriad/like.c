@@ -1,5 +1,6 @@
 #include "models/myriad/like.h"
 
+#include "models/myriad/java_regex.h"
 #include "support/units.h"
 
 #include <string.h>
@@ -8,11 +9,12 @@ enum { MAX_STEPS = 100000 }; /* Of one match. */
 
 const ol_like *ol_like_new(ol_arena *arena, const char *attribute, const char *regex, ol_error *err)
 {
+    g_autofree char *pcre = ol_java_regex_to_pcre(regex);
     /* By itself first, since "a)(b" would be good within brackets. \E ends an open \Q. */
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GRegex) alone = g_regex_new(regex, 0, 0, &cause);
+    g_autoptr(GRegex) alone = g_regex_new(pcre, 0, 0, &cause);
     g_autofree char *anchored =
-        g_strdup_printf("(*LIMIT_MATCH=%d)\\A(?:%s\\E)\\z", MAX_STEPS, regex);
+        g_strdup_printf("(*LIMIT_MATCH=%d)\\A(?:%s\\E)\\z", MAX_STEPS, pcre);
     GRegex *whole = alone ? g_regex_new(anchored, 0, 0, &cause) : NULL;
     if (!whole) {
         const char *detail = g_strrstr(cause->message, ": ");
