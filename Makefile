@@ -10,10 +10,12 @@ ifneq ($(filter setup,$(MAKECMDGOALS)),)
 
 # The other goals go to a second make, which reads pkg-config only once set-up has run.
 AFTER_SETUP := $(filter-out setup,$(MAKECMDGOALS))
+# A first build uses every core, unless -j says otherwise.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS))$(filter-out run test,$(AFTER_SETUP)),,-j$(shell nproc))
 .PHONY: setup $(AFTER_SETUP)
 setup:
 	@make/setup.sh build
-	$(if $(AFTER_SETUP),+@$(MAKE) --no-print-directory $(AFTER_SETUP))
+	$(if $(AFTER_SETUP),+@$(MAKE) --no-print-directory $(JOBS) $(AFTER_SETUP))
 $(AFTER_SETUP): setup
 	@:
 
