@@ -219,12 +219,16 @@ TEST(other_tasks_turnover_hides_no_shortage_and_makes_none)
 
 TEST(an_agent_due_for_maintenance_and_a_mounted_disk_are_no_room)
 {
-    assert_holds(arena,
-                 ASKS("cpus: 1", "cpus: 1") "- maintenance: {agent: a1, start: 1h, duration: 1h}\n");
+    assert_holds(
+        arena, ASKS("cpus: 1", "cpus: 1") "- maintenance: {agent: a1, start: 1h, duration: 1h}\n");
 #define DISK(more)                                                                                 \
-    "cpus: 1, resources: '[{\"name\": \"disk\", \"type\": \"SCALAR\", \"scalar\": {\"value\": 9}" more "}]'"
+    "cpus: 1, resources: '[{\"name\": \"disk\", \"type\": \"SCALAR\", \"scalar\": {\"value\": "    \
+    "9}" more "}]'"
     assert_breaks(arena, ASKS(DISK(""), "disk: 5"), "[meets-demand");
-    assert_holds(arena, ASKS(DISK(", \"disk\": {\"source\": {\"type\": \"MOUNT\", \"mount\": {\"root\": \"/m\"}}}"), "disk: 5"));
+    assert_holds(
+        arena,
+        ASKS(DISK(", \"disk\": {\"source\": {\"type\": \"MOUNT\", \"mount\": {\"root\": \"/m\"}}}"),
+             "disk: 5"));
 }
 
 TEST(offers_for_two_roles_cannot_be_pooled)
