@@ -484,8 +484,14 @@ static void subscribe(void *state)
     info.has_failover_timeout = info.has_checkpoint = info.checkpoint = true;
     info.failover_timeout = 3600;
     bool has_id = *self->kept.framework_id && !has(self, FORGETS_ITS_ID);
+    ol_driver_subscribe(self->driver, &info, has_id ? self->kept.framework_id : NULL);
+}
+
+static void on_connected(void *state)
+{
+    const flawed *self = state;
     if (!has(self, NEVER_RETURNS) || !ol_driver_framework_id(self->driver))
-        ol_driver_subscribe(self->driver, &info, has_id ? self->kept.framework_id : NULL);
+        subscribe(state);
 }
 
 static void on_silence(void *state)
@@ -572,7 +578,7 @@ const ol_scheduler flawed_scheduler = {
     .terms = {.name = "flawed"},
     .start = start,
     .stop = stop,
-    .connected = subscribe,
+    .connected = on_connected,
     .silent = on_silence,
     .event = on_event,
     .wake = act,
