@@ -39,8 +39,7 @@ static bool check_message(const ProtobufCMessageDescriptor *type, const Protobuf
         return fail_on(path, err, "the message was not set up by the INIT macro of %s",
                        type->c_name);
     uint64_t seen = 0;
-    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
-         field++) {
+    OL_EACH_FIELD (field, type) {
         ol_field_path here = {path, field, 0};
         size_t count = ol_field_count(message, field);
         if (count && ol_field_is_repeated(field) && !OL_MEMBER(void *, message, field->offset))

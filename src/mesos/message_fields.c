@@ -89,8 +89,7 @@ void ol_field_path_wrap(const ol_field_path *path, ol_error *err)
 
 bool ol_fields_require(const ProtobufCMessageDescriptor *type, uint64_t seen, ol_error *err)
 {
-    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
-         field++) {
+    OL_EACH_FIELD (field, type) {
         if (field->label == PROTOBUF_C_LABEL_REQUIRED && !(seen & ol_field_bit(type, field)))
             return ol_fail(err, "the required field '%s' is missing", field->name);
     }

@@ -7,6 +7,11 @@
 
 typedef ProtobufCFieldDescriptor ol_field;
 
+/* A message without fields has a NULL `fields`, to which not even 0 may be added. */
+#define OL_EACH_FIELD(field, type)                                                                 \
+    for (const ol_field *(field) = (type)->fields;                                                 \
+         (field) && (field) < (type)->fields + (type)->n_fields; (field)++)
+
 #define OL_MEMBER(type, message, offset) (*(type *)(void *)((char *)(message) + (offset)))
 
 static inline bool ol_field_is_repeated(const ol_field *field)

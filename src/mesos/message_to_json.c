@@ -97,8 +97,7 @@ cJSON *ol_message_to_json(const void *message, ol_dialect dialect)
     if (!message)
         return object;
     const ProtobufCMessageDescriptor *type = ((const ProtobufCMessage *)message)->descriptor;
-    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
-         field++) {
+    OL_EACH_FIELD (field, type) {
         cJSON *value = ol_field_count(message, field) ? field_to_json(message, field, dialect)
                                                       : default_to_json(field, dialect);
         if (value)
@@ -111,8 +110,7 @@ bool ol_message_fits_json(const void *message)
 {
     const ProtobufCMessage *base = message;
     const ProtobufCMessageDescriptor *type = base->descriptor;
-    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
-         field++) {
+    OL_EACH_FIELD (field, type) {
         for (size_t i = 0; ol_field_is_pointer(field) && i < ol_field_count(message, field); i++) {
             const void *value = *(void **)ol_field_slot(message, field, i);
             if (field->type == PROTOBUF_C_TYPE_STRING ? !g_utf8_validate(value, -1, NULL)

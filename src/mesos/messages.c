@@ -46,8 +46,7 @@ void *ol_message_copy(ol_arena *arena, const void *message)
         return NULL;
     const ProtobufCMessageDescriptor *type = ((const ProtobufCMessage *)message)->descriptor;
     ProtobufCMessage *copy = ol_arena_copy(arena, message, 1, type->sizeof_message);
-    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
-         field++) {
+    OL_EACH_FIELD (field, type) {
         size_t count = ol_field_count(copy, field);
         if (ol_field_is_repeated(field)) {
             void **items = &OL_MEMBER(void *, copy, field->offset);
@@ -104,8 +103,7 @@ bool ol_message_equal(const void *a, const void *b)
     const ProtobufCMessageDescriptor *type = ((const ProtobufCMessage *)a)->descriptor;
     if (type != ((const ProtobufCMessage *)b)->descriptor)
         return false;
-    for (const ol_field *field = type->fields; field && field < type->fields + type->n_fields;
-         field++) {
+    OL_EACH_FIELD (field, type) {
         size_t count = ol_field_count(a, field);
         if (count != ol_field_count(b, field))
             return false;
